@@ -1,0 +1,34 @@
+"""Where shipped files are, and how outputs come into being whole or not at all."""
+
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+# An editable install also holds a snapshot of the workflow, so the checkout comes first.
+ROOT = _PACKAGE.parents[1] if (_PACKAGE.parents[1] / "Snakefile").is_file() else _PACKAGE / "_workflow"
+RESOURCES = ROOT / "resources"
+
+
+@contextmanager
+def atomic(target: str | Path) -> Iterator[Path]:
+    """Yield a path of the same name at which to make a file or folder, which then replaces `target`."""
+    target = Path(target).resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(prefix=f".{target.name}.", suffix=".partial", dir=target.parent))
+    try:
+        draft = scratch / target.name
+        yield draft
+        if draft.is_dir() and target.is_dir():
+            target.rename(scratch / f"{target.name}.old")
+        draft.replace(target)
+    finally:
+        shutil.rmtree(scratch)
+
+
+def file_hash(path: str | Path, algorithm: str = "sha256") -> str:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, algorithm).hexdigest()

@@ -1,0 +1,49 @@
+"""Great-circle distance. A point is a (latitude, longitude) pair in degrees, on an array's last axis."""
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+Metric = Literal["mean_km", "median_km"]
+
+EARTH_RADIUS_KM = 6371.0088
+KM_PER_DEGREE = EARTH_RADIUS_KM * np.pi / 180
+COORDINATES = ["latitude", "longitude"]
+
+
+def haversine(first: ArrayLike, second: ArrayLike) -> Array:
+    """Kilometres between points, with broadcasting."""
+    a, b = np.radians(np.asarray(first, dtype=float)), np.radians(np.asarray(second, dtype=float))
+    halves = np.sin((a - b) / 2) ** 2
+    share = halves[..., 0] + np.cos(a[..., 0]) * np.cos(b[..., 0]) * halves[..., 1]
+    return 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.clip(share, 0, 1)))
+
+
+def pairwise_km(rows: Array, columns: Array) -> Array:
+    return haversine(rows[:, None], columns[None])
+
+
+def summarise_km(errors: Array, metric: Metric, axis: int | None = None) -> Any:
+    return np.mean(errors, axis=axis) if metric == "mean_km" else np.median(errors, axis=axis)
+
+
+def unit_vectors(points: Array) -> Array:
+    """Points on the unit sphere, where straight-line distance ranks as great-circle distance does."""
+    latitude, longitude = np.radians(np.asarray(points, dtype=float)).T
+    return np.column_stack(
+        [np.cos(latitude) * np.cos(longitude), np.cos(latitude) * np.sin(longitude), np.sin(latitude)]
+    )
+
+
+class Nearest:
+    """Finds, for any points, the index of the nearest in kilometres among fixed ones."""
+
+    def __init__(self, fixed: Array) -> None:
+        from scipy.spatial import KDTree  # slow to import, and most predictions never need it
+
+        self._tree = KDTree(unit_vectors(fixed))
+
+    def __call__(self, points: Array) -> Array:
+        return np.asarray(self._tree.query(unit_vectors(points))[1])

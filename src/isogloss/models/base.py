@@ -1,0 +1,92 @@
+"""What every method is: a model that guesses, and from its guess fills the predictions table."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Self, get_args
+
+import numpy as np
+import pandas as pd
+
+from isogloss.errors import InputError, suggestion
+from isogloss.geo.area import Area
+from isogloss.geo.distance import Array, Metric
+from isogloss.posts.limits import MAX_TEXT_CHARACTERS
+
+PROBABILITY_PREFIX = "p_"
+
+
+@dataclass
+class Guess:
+    """A model's own outputs, a row for each text. It gives at least points or region probabilities."""
+
+    points: Array | None = None
+    region_probabilities: Array | None = None  # columns follow area.regions
+    place_probabilities: Array | None = None  # columns follow model.places
+
+
+class Model(ABC):
+    kind: ClassVar[str]  # names the class in a model folder; see models.folder
+    area: Area
+    places: Array | None = None  # the points that a model of places chooses among
+
+    @abstractmethod
+    def guess(self, texts: list[str]) -> Guess: ...
+
+    @abstractmethod
+    def write(self, folder: Path) -> None:
+        """Write the model's own files into a folder that exists. `models.folder.save` adds the rest."""
+
+    @classmethod
+    @abstractmethod
+    def read(cls, folder: Path, area: Area) -> Self: ...
+
+    def predict(self, texts: Iterable[str], metric: Metric | None = None) -> pd.DataFrame:
+        """A row for each text, in order: region, latitude, longitude, and what else the method knows.
+
+        `metric` says what the point should aim at, for methods that decode a map (`atlas`, `stack`).
+        """
+        if metric is not None and metric not in get_args(Metric):
+            raise InputError(f"Unknown metric '{metric}'. {suggestion(metric, get_args(Metric))}")
+        return self.tabulate(checked_texts(texts), metric)
+
+    def tabulate(self, texts: list[str], metric: Metric | None) -> pd.DataFrame:
+        guess = self.guess(texts) if texts else Guess(points=np.empty((0, 2)))
+        if guess.region_probabilities is not None:
+            regions = guess.region_probabilities.argmax(axis=1)
+            points = self.area.centres[regions] if guess.points is None else guess.points
+        else:
+            assert guess.points is not None
+            points, regions = guess.points, self.area.locate(guess.points)[0]
+        return prediction_table(self.area, regions, points, guess.region_probabilities)
+
+
+def prediction_table(
+    area: Area, regions: Array, points: Array, probabilities: Array | None, **more: Array
+) -> pd.DataFrame:
+    columns = {
+        "region": pd.array(area.regions, dtype="str").take(regions),
+        "latitude": points[:, 0].astype(float),
+        "longitude": points[:, 1].astype(float),
+    }
+    if probabilities is None:
+        return pd.DataFrame(columns | more)
+    probabilities = probabilities.astype(np.float32)
+    confidence = {"confidence": probabilities[np.arange(len(regions)), regions]}
+    by_region = {PROBABILITY_PREFIX + name: probabilities[:, i] for i, name in enumerate(area.regions)}
+    return pd.DataFrame(columns | confidence | more | by_region)
+
+
+def checked_texts(texts: Iterable[str]) -> list[str]:
+    if isinstance(texts, str | pd.DataFrame):
+        raise InputError("Give a list or a column of texts, such as ['one post'] or posts['text'].")
+    texts = texts.tolist() if isinstance(texts, pd.Series | np.ndarray) else list(texts)
+    for number, text in enumerate(texts, 1):
+        if not isinstance(text, str):
+            raise InputError(f"Text {number} is {text!r:.40}, not a string.")
+        if len(text) > MAX_TEXT_CHARACTERS:
+            raise InputError(
+                f"Text {number} has {len(text):,} characters; the limit is {MAX_TEXT_CHARACTERS:,}."
+            )
+    return texts
