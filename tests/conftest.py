@@ -1,0 +1,22 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from isogloss.geo.boundary import build_area
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def italy():
+    return build_area("italy")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not os.environ.get("ISOGLOSS_DATA"):
+        pytest.skip("ISOGLOSS_DATA does not name a folder of real posts")
+    return Path(os.environ["ISOGLOSS_DATA"]).resolve()
