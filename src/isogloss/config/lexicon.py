@@ -1,4 +1,4 @@
-"""Settings of the regional vocabularies: where their words come from, and how posts are rewritten with them."""
+"""Settings of the regional vocabularies: where their words come from, and how posts are rewritten."""
 
 from typing import Annotated, Literal
 
@@ -51,7 +51,7 @@ class Lexicon(Strict):
     standard: str | None = None
     """The code of the standard language, whose words are left out, such as `it`, `de` or `sh`."""
     min_count: PositiveInt = 2
-    """How often a word must occur in a region's posts or Wikipedia text."""
+    """How often a word must occur in a region's posts or downloaded text. In a user's file, once is enough."""
     min_ratio: float = Field(2.0, ge=1)
     """How many times more frequent a word must be in a region than in the others."""
     max_words: PositiveInt = 20_000

@@ -1,0 +1,76 @@
+"""One vocabulary for each region, from word counts."""
+
+import logging
+
+import numpy as np
+import pandas as pd
+import regex
+
+from isogloss.config.lexicon import Lexicon
+from isogloss.lexicon import languages
+from isogloss.lexicon.dialect_text import OWN_FILE
+from isogloss.lexicon.spread import is_regional
+from isogloss.lexicon.words import COUNT_TYPES, count_posts
+
+log = logging.getLogger(__name__)
+
+COLUMNS = ["region", "word", "source", "count"]
+_LIST_DISTINCT_SHARE = 0.7  # running text repeats its words, and a list hardly does
+_NAME_CAPITALISED_SHARE = 0.4
+_LUCKY_OCCURRENCES = 3  # a word's rate in a small text rests on the occurrences beyond these
+_JUNK = regex.compile(
+    r"""
+      ^.$ | ^.{25}
+    | (.)\1\1 | (..)\2\2 | ^[ah]{4,}$  # drawn-out letters and laughter
+    | ^[b-df-hj-np-qtv-xz]{3,}$        # abbreviations
+    | ^(?=..[ivx])x{0,3}(ix|iv|v?i{0,3})$
+    | \p{Latin}\P{Latin} | \P{Latin}\p{Latin}
+    """.replace(r"\P{Latin}", r"[^\p{Latin}\p{M}\p{Lm}]"),
+    regex.VERBOSE,
+)
+
+
+def build_vocabulary(counts: pd.DataFrame, train: pd.DataFrame | None, settings: Lexicon) -> pd.DataFrame:
+    """`region, word, source, count`: each region's dialect words, the most frequent first."""
+    if settings.standard:
+        languages.check_language(settings.standard)
+    tables = [counts.reindex(columns=list(COUNT_TYPES), fill_value=0).astype(COUNT_TYPES)]
+    if train is not None and settings.from_posts:
+        tables.append(count_posts(train))
+    words = _described(pd.concat(tables, ignore_index=True))
+    regions = set(words["region"].unique())
+
+    frequent = words["own"] | (words["count"] >= settings.min_count)
+    words = words[frequent & is_regional(words, settings.min_ratio)]
+    words = words[words["listed"] | ~_is_noise(words, settings.standard)]
+    if settings.standard:
+        standard = languages.is_standard(words["word"], words["zipf"], words["listed"], settings.standard)
+        words = words[~standard]
+
+    words = words.sort_values(["region", "count", "word", "source"], ascending=[True, False, True, True])
+    words = words[words["listed"] | (words.groupby(["region", "source"]).cumcount() < settings.max_words)]
+    if bare := regions - set(words["region"].unique()):
+        log.warning("No dialect word was found for: %s", ", ".join(sorted(bare)))
+    return words[COLUMNS].reset_index(drop=True)
+
+
+def _described(counts: pd.DataFrame) -> pd.DataFrame:
+    """The counts, with each word's frequency and whether it is from a user's file or word list."""
+    by_text = counts.groupby(["region", "source"])["count"]
+    total = by_text.transform("sum")
+    own = counts["source"].str.startswith(OWN_FILE)
+    return counts.assign(
+        own=own,
+        listed=own & (by_text.transform("size") >= _LIST_DISTINCT_SHARE * total),
+        zipf=np.log10((counts["count"] - _LUCKY_OCCURRENCES).clip(lower=1e-9) / total) + 9,
+    )
+
+
+def _is_noise(words: pd.DataFrame, standard: str | None) -> pd.Series:
+    """Junk, names and foreign words. What is foreign can be told only beside a standard language."""
+    noise = words["word"].isin([word for word in words["word"].unique() if _JUNK.search(word)])
+    if languages.capitals_mark_names(standard):
+        noise |= words["capitalised"] >= _NAME_CAPITALISED_SHARE * words["count"]
+    if standard:
+        noise |= languages.is_foreign(words["word"], words["zipf"], standard)
+    return noise
