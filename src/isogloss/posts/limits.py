@@ -1,1 +1,3 @@
 MAX_TEXT_CHARACTERS = 100_000
+MAX_LINE_BYTES = 4_000_000  # a whole row, with all its other columns
+MAX_CHUNK_BYTES = 16_000_000

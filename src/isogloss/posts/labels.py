@@ -1,0 +1,144 @@
+"""A file's regions and coordinates: parsed, and checked against the area."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from isogloss.errors import InputError, suggestion
+from isogloss.geo.area import Area
+from isogloss.geo.distance import COORDINATES, Array
+from isogloss.posts.columns import find_column
+from isogloss.posts.tables import text_cells
+
+_MISSING = ["", "-", "na", "n/a", "#n/a", "nan", "none", "null", "\\n"]
+_NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
+
+
+def region_key(name: str) -> str:
+    """What is left of a region's name without case, accents, spaces and punctuation."""
+    letters = unicodedata.normalize("NFKD", name.casefold().replace("ʼ", "'"))
+    return "".join(filter(str.isalnum, letters))
+
+
+def refuse_rows(bad: Array, lines: pd.Index, source: str, problem: Callable[[int], str]) -> None:
+    """Name the first bad row, and count the rest."""
+    rows = np.flatnonzero(bad)
+    if len(rows):
+        more = f" ({len(rows):,} rows in all)" if len(rows) > 1 else ""
+        raise InputError(f"{source}, {lines.name} {lines[rows[0]]}{more}: {problem(rows[0])}")
+
+
+def read_points(table: pd.DataFrame, source: str) -> Array:
+    names = [find_column(column, table.columns) for column in COORDINATES]
+    if not any(names):
+        return np.full((len(table), 2), np.nan)
+    if not all(names):
+        raise InputError(
+            f"{source} has no '{COORDINATES[names.index(None)]}' column to go with "
+            f"'{names[0] or names[1]}'. Its columns are: {', '.join(table.columns)}."
+        )
+    points = np.column_stack([_degrees(table, str(name), source) for name in names])
+    unknown = np.isnan(points)
+    half = "give both latitude and longitude, or neither."
+    refuse_rows(unknown[:, 0] != unknown[:, 1], table.index, source, lambda _: half)
+    refuse_rows(
+        (np.abs(points) > [90, 180]).any(axis=1),
+        table.index,
+        source,
+        lambda row: f"{_point(points[row])} is not on Earth. Are the two swapped, or not in degrees?",
+    )
+    return points
+
+
+def _degrees(table: pd.DataFrame, name: str, source: str) -> Array:
+    codes, cells = text_cells(table, name, source).factorize()  # a corpus has few distinct places
+    plain = cells.str.strip().str.replace(",", ".").str.replace("−", "-").str.removesuffix("°")
+    numeric = plain.str.fullmatch(_NUMBER)
+    refuse_rows(
+        (~numeric & ~plain.str.lower().isin(_MISSING))[codes],
+        table.index,
+        source,
+        lambda row: f"{name} is {cells[codes[row]][:40]!r}. Write decimal degrees, such as 45.46.",
+    )
+    return np.asarray(plain.where(numeric).astype("double[pyarrow]").to_numpy(float, na_value=np.nan)[codes])
+
+
+def _point(point: Array) -> str:
+    return f"latitude {point[0]:g}, longitude {point[1]:g}"
+
+
+def locate_points(points: Array, lines: pd.Index, source: str, area: Area, outside_km: float) -> "pd.Series":
+    """The region that each point lies in or next to."""
+    codes, places = pd.factorize(points[:, 0] + 1j * points[:, 1])  # -1 where unknown
+    found, away = area.locate(np.column_stack([places.real, places.imag]))
+    found, away = np.append(found, -1)[codes], np.append(away, 0)[codes]
+
+    def problem(row: int) -> str:
+        swapped = abs(points[row, 1]) <= 90 and area.locate(points[[row], ::-1])[1][0] <= outside_km
+        fix = "Latitude and longitude are swapped." if swapped else "Remove the post, or choose another area."
+        return f"{_point(points[row])} is {away[row]:,.0f} km outside {area.name}. {fix}"
+
+    refuse_rows(away > outside_km, lines, source, problem)
+    return _names_at(area.regions, found, lines)
+
+
+def read_regions(table: pd.DataFrame, source: str, area: Area | None) -> "pd.Series":
+    """Each post's region as the area spells it, or as the file does when there is no area."""
+    name = find_column("region", table.columns)
+    if name is None:
+        return pd.Series(index=table.index, dtype="str")
+    codes, cells = text_cells(table, name, source).str.strip().factorize()
+    names = [None if cell.lower() in _MISSING else cell for cell in cells]
+    if area is None:
+        two_letter_codes = any(names) and all(len(cell) <= 2 for cell in cells)  # then NA may be Naples
+        return _names_at([cell or None for cell in cells] if two_letter_codes else names, codes, table.index)
+    by_key = {region_key(region): region for region in area.regions} | {each: each for each in area.regions}
+    matched = [
+        # Official lists give some regions in two languages: Valle d'Aosta/Vallée d'Aoste.
+        by_key.get(cell) or by_key.get(region_key(cell)) or by_key.get(region_key(cell.partition("/")[0]))
+        for cell in cells
+    ]
+    unknown = np.array([bool(given) and not match for given, match in zip(names, matched, strict=True)])
+    refuse_rows(
+        unknown[codes],
+        table.index,
+        source,
+        lambda row: (
+            f"{cells[codes[row]][:60]!r} is not a region of {area.name}. "
+            + suggestion(cells[codes[row]].title(), area.regions)
+        ),
+    )
+    return _names_at(matched, codes, table.index)
+
+
+def _names_at(names: Sequence[str | None], positions: Array, lines: pd.Index) -> "pd.Series":
+    return pd.Series(pd.array(names, dtype="str").take(positions, allow_fill=True), lines)
+
+
+def name_numbered_regions(table: pd.DataFrame, points: Array, source: str, area: Area | None) -> pd.DataFrame:
+    """The Parquet copy of GeoLingIt gives each region as its place in alphabetical order."""
+    name = find_column("region", table.columns)
+    if name is None or not pd.api.types.is_integer_dtype(table[name]):
+        return table
+    numbers = table[name].to_numpy("int64", na_value=-1)
+    if area is None:
+        from isogloss.geo.boundary import build_area
+
+        order = build_area("italy")
+    elif any(region.isdigit() for region in area.regions):
+        return table
+    else:
+        order = area
+    # Official codes are numbers too, in another order. The coordinates tell them apart.
+    both = np.flatnonzero((numbers >= 0) & ~np.isnan(points[:, 0]))[:1000]
+    agree = np.sum(order.locate(points[both])[0] == numbers[both]) >= len(both) / 2
+    if agree and numbers.min() >= -1 and numbers.max() < len(order.regions):
+        return table.assign(**{name: _names_at(order.regions, numbers, table.index)})
+    if area is None:
+        return table
+    raise InputError(
+        f"{source}: the numbers in '{name}' are not places in the sorted regions of {area.name}, "
+        f"from 0 for {area.regions[0]}. Give the regions by name."
+    )
