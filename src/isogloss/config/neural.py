@@ -16,7 +16,8 @@ class Training(Strict):
     weight_decay: NonNegativeFloat = 0.01
     warmup: float = Field(0.06, ge=0, lt=1)
     """The share of steps over which the learning rate rises. It then falls in a line."""
-    max_tokens: PositiveInt = 128
+    max_tokens: int = Field(128, ge=8)
+    """Longer texts are cut here, or at the encoder's own limit."""
 
 
 class Contrastive(Training):
@@ -34,7 +35,7 @@ class Pretraining(Training):
     steps: PositiveInt | None = None
     """Takes the place of `epochs`."""
     masking: float = Field(0.15, gt=0, lt=1)
-    vocabulary: PositiveInt = 30_000
+    vocabulary: int = Field(30_000, ge=100)
     layers: PositiveInt = 12
     hidden: int = Field(768, gt=0, multiple_of=64)
 
@@ -62,7 +63,7 @@ class TransformerRecipe(Strict):
     start: str | None = None
     """Another transformer method whose trained weights this one starts from, in place of the encoder's."""
     contrastive: Contrastive | None = None
-    """Contrastive pre-training before fine-tuning: `true` for the experiment's settings, or changes to them."""
+    """Contrastive pre-training before fine-tuning: `true` for the experiment's settings, or changes."""
     augment: bool = False
     """Fine-tune on the augmented training posts."""
     alpha: NonNegativeFloat = 0.5
@@ -72,4 +73,4 @@ class TransformerRecipe(Strict):
     search: Search | None = None
     seeds: PositiveInt = 1
     """How many times to train, each with the next seed."""
-    seed: int = 0
+    seed: int = Field(0, ge=0, lt=2**32)

@@ -1,0 +1,157 @@
+"""The encoder folder: a transformers model and tokenizer, and any heads that were trained with them."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+import transformers
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from isogloss.errors import InputError
+from isogloss.files import atomic
+from isogloss.geo.distance import Array
+from isogloss.models.neural.batches import Tokens
+from isogloss.models.neural.tokenizer import Pieces
+
+# What transformers says while loading is about heads that we never use. Real gaps are checked below.
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")  # or loading asks the hub to open a pull request
+
+HEADS = "heads.safetensors"
+TRAINING = "training.json"
+
+
+@dataclass
+class Encoder:
+    network: Any
+    pieces: Pieces
+    heads: dict[str, dict[str, Tensor]] = field(default_factory=dict)  # each head's weights, by its name
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        encoder = cls(_load_network(folder), Pieces.load(folder))
+        for key, weights in load_file(folder / HEADS).items():
+            head, name = key.split(".", 1)
+            encoder.heads.setdefault(head, {})[name] = weights
+        return encoder
+
+    def write(self, folder: Path, training: dict[str, Any] | None = None) -> None:
+        self.network.save_pretrained(folder)
+        self.pieces.write(folder)
+        heads = {f"{head}.{name}": value for head, own in self.heads.items() for name, value in own.items()}
+        save_file(heads, folder / HEADS)
+        if training is not None:
+            (folder / TRAINING).write_text(json.dumps(training, indent=1), encoding="utf-8")
+
+    def save(self, folder: Path, training: dict[str, Any] | None = None) -> None:
+        with atomic(folder) as draft:
+            self.write(draft, training)
+
+    @property
+    def body(self) -> Any:
+        """The part of the network that reads a text."""
+        return self.network.get_encoder() if self.network.config.is_encoder_decoder else self.network
+
+    def encode(self, texts: Sequence[str], max_tokens: int, split: bool = False) -> Tokens:
+        """Tokenise, within the network's own limit too."""
+        positions = getattr(self.network.config, "max_position_embeddings", max_tokens)
+        table = getattr(getattr(self.body, "embeddings", None), "position_embeddings", None)
+        if (padding := getattr(table, "padding_idx", None)) is not None:
+            positions -= padding + 1  # RoBERTa's family counts positions from after the padding id
+        return self.pieces.encode(texts, min(max_tokens, positions), split)
+
+    @contextmanager
+    def narrowed(self, used: Array) -> Iterator[None]:
+        """Shrink the embedding table to the rows in `used`, which are sorted, and put them back after.
+
+        Gradients, the optimiser and checkpoints then cost what the corpus needs. Ids keep their meaning.
+        """
+        table = self.body.get_input_embeddings()
+        whole, padding, rows = table.weight.data.cpu(), table.padding_idx, torch.from_numpy(used).long()
+        slots = torch.zeros(len(whole), dtype=torch.long).index_put_((rows,), torch.arange(len(rows)))
+        table.weight.data = whole[rows]
+        table.padding_idx = int(slots[padding]) if padding in used else None
+        table.register_buffer("slots", slots, persistent=False)
+        hook = table.register_forward_pre_hook(lambda module, inputs: module.slots[inputs[0]])
+        try:
+            yield
+        finally:
+            hook.remove()
+            del table.slots
+            self.network.zero_grad()
+            self.network.cpu()
+            table.weight.data, table.padding_idx = whole.index_put_((rows,), table.weight.data), padding
+
+
+def pieces_in(*corpora: Tokens) -> Array:
+    return np.unique(
+        np.concatenate([[tokens.pad, *np.flatnonzero(np.bincount(tokens.ids))] for tokens in corpora])
+    )
+
+
+def fetch_encoder(name: str, folder: Path) -> None:
+    """Make an encoder folder from a hub name or a local folder. Nothing after this needs the network."""
+    try:
+        network = _load_network(name)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        heads = _masked_head(name, network.config)
+    except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise InputError(
+            f"The encoder '{name}' is neither a usable folder nor a model that the hub gives us: {reason}"
+        ) from error
+    # Where a tokenizer's files are missing, transformers makes one that knows only its special tokens.
+    if not len(tokenizer.all_special_ids) < len(tokenizer) <= network.get_input_embeddings().num_embeddings:
+        raise InputError(
+            f"The encoder '{name}' has no tokenizer that fits it. Put its tokenizer.json beside it."
+        )
+    with atomic(folder) as draft:
+        tokenizer.save_pretrained(draft)
+        Encoder(network, Pieces.load(draft), heads).write(draft)
+
+
+def _load_network(source: str | Path) -> Any:
+    config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
+    config.use_cache = False
+    if config.is_encoder_decoder:
+        config.decoder_layers = 0
+    network, report = transformers.AutoModel.from_pretrained(
+        source, config=config, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
+    )
+    if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
+        raise InputError(f"{source} has no weights for {missing[0]}.")
+    if isinstance(getattr(getattr(network, "pooler", None), "dense", None), nn.Linear):
+        network.pooler = None
+    return network
+
+
+def _masked_head(name: str, config: Any) -> dict[str, dict[str, Tensor]]:
+    """The model's own masked-language head, where it has one of BERT's form."""
+    if (Path(name) / HEADS).is_file():
+        return Encoder.load(Path(name)).heads
+    if config.is_encoder_decoder or type(config) not in transformers.MODEL_FOR_MASKED_LM_MAPPING:
+        return {}
+    model, report = transformers.AutoModelForMaskedLM.from_pretrained(
+        name, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
+    )
+    scorer = model.get_output_embeddings()
+    others = {*model.base_model.modules(), scorer}
+    layers = [
+        part for part in model.modules() if isinstance(part, nn.Linear | nn.LayerNorm) and part not in others
+    ]
+    if report["missing_keys"] or [type(layer) for layer in layers] not in _HEAD_FORMS:
+        return {}
+    named = nn.ModuleDict({"dense" if isinstance(layer, nn.Linear) else "norm": layer for layer in layers})
+    return {"masked": {**named.state_dict(), "bias": scorer.bias.data}}
+
+
+_HEAD_FORMS = ([nn.Linear, nn.LayerNorm], [nn.LayerNorm, nn.Linear])

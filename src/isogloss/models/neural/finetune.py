@@ -1,0 +1,145 @@
+"""Fine-tuning an encoder with any of the heads."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from isogloss.config.neural import TransformerRecipe
+from isogloss.errors import InputError
+from isogloss.geo.area import Area
+from isogloss.geo.distance import COORDINATES, Array, Metric, haversine, summarise_km
+from isogloss.geo.places import assign_places, fit_places, reconstruction_km
+from isogloss.models.metrics import macro_f1
+from isogloss.models.neural import loop
+from isogloss.models.neural.batches import Tokens
+from isogloss.models.neural.encoders import Encoder, pieces_in
+from isogloss.models.neural.forward import first_states
+from isogloss.models.neural.heads import (
+    CLASSIFIERS,
+    HEAD_NAMES,
+    Head,
+    class_loss,
+    joint_scaling,
+    multitask_loss,
+    point_loss,
+)
+from isogloss.models.neural.model import Transformer
+from isogloss.models.neural.objective import Objective
+from isogloss.models.neural.tracking import Dev
+
+logger = logging.getLogger(__name__)
+
+
+class SupervisedObjective(Objective):
+    def __init__(self, model: Transformer, posts: pd.DataFrame, recipe: TransformerRecipe) -> None:
+        points = _points(posts)
+        if model.places is None:
+            classes = model.area.region_indices(posts["region"])
+        else:
+            classes = assign_places(points, model.places)
+        targets = {"classes": classes, "points": points.astype(np.float32)}
+        super().__init__(model.encoder.body, model.encode(posts["text"].tolist()), targets)
+        self.heads, self.recipe = model.heads, recipe
+
+    def forward(self, ids: Tensor, real: Tensor, classes: Tensor, points: Tensor) -> Tensor:
+        states = first_states(self.body, ids, real)
+        if self.recipe.head == "multitask":
+            head, scores = self.heads["coordinates"], self.heads["region"](states)
+            return multitask_loss(scores, classes, head(states), head.scaled(points), self.recipe.alpha)
+        head = self.heads[self.recipe.head]
+        if self.recipe.head == "point":
+            return point_loss(head(states), head.scaled(points), power=1)
+        return class_loss(head(states), classes)
+
+    def identity(self) -> Iterator[str | Array]:
+        yield from (str(self.recipe.alpha), *super().identity())
+
+
+def fine_tune(
+    train: pd.DataFrame,
+    dev: pd.DataFrame,
+    area: Area,
+    recipe: TransformerRecipe,
+    encoder: Path,
+    metric: Metric,
+    checkpoints: Path,
+) -> Transformer:
+    """`encoder` is an encoder folder, or a transformer's model folder, whose matching heads carry over."""
+    names, settings = HEAD_NAMES[recipe.head], recipe.training
+    usable = {name: _usable(train, "training", name, area) for name in names}
+    dev = dev[_usable(dev, "dev", names[-1], area)]
+    torch.manual_seed(recipe.seed)
+    start = Encoder.load(encoder)
+    heads = {name: _head(name, start, _points(train[usable[name]]), area, recipe) for name in names}
+    train = train[np.any(list(usable.values()), axis=0)]
+    model = Transformer(area, start, heads, {"max_tokens": settings.max_tokens})
+
+    objective, dev_tokens = SupervisedObjective(model, train, recipe), model.encode(dev["text"].tolist())
+    choice = _choice(model, dev, dev_tokens, None if recipe.head == "region" else metric)
+    with start.narrowed(pieces_in(objective.tokens, dev_tokens)):
+        tracker = loop.train(objective, settings, checkpoints, recipe.seed, choice)
+
+    logger.info("Keeping epoch %d", tracker.best_epoch)
+    model.training |= {
+        "best_epoch": tracker.best_epoch,
+        "history": tracker.history,
+        "dev_metric": choice.metric,
+        "learning_rate": settings.learning_rate,
+        "batch_size": settings.batch_size,
+    }
+    if model.places is not None:
+        model.training |= {
+            "classes": len(model.places),
+            "train_reconstruction_km": reconstruction_km(_points(train), model.places),
+            "dev_reconstruction_km": reconstruction_km(_points(dev), model.places),
+        }
+    return model
+
+
+def _points(posts: pd.DataFrame) -> Array:
+    return posts[COORDINATES].to_numpy(dtype=float, na_value=np.nan)
+
+
+def _usable(posts: pd.DataFrame, split: str, head: str, area: Area) -> Array:
+    """Which posts have the label that a head learns."""
+    if head == "region":
+        usable, label = area.region_indices(posts["region"]) >= 0, "a region"
+    else:
+        usable, label = posts[COORDINATES].notna().all(axis=1).to_numpy(), "coordinates"
+    if not usable.any():
+        raise InputError(
+            f"This method needs {split} posts with {label}, and none of the {len(posts):,} has that."
+        )
+    return usable
+
+
+def _head(name: str, start: Encoder, points: Array, area: Area, recipe: TransformerRecipe) -> Head:
+    """A new head, or the starting model's if its outputs mean the same."""
+    if name in CLASSIFIERS:
+        anchors = area.centres if name == "region" else fit_places(points, recipe.places, recipe.seed)
+    else:
+        anchors = joint_scaling(points)
+    head, earlier = Head(name, start.body.config.hidden_size, anchors), start.heads.get(name)
+    if earlier and (name not in CLASSIFIERS or torch.equal(earlier["anchors"], head.anchors)):
+        head.load_state_dict(earlier)
+    return head
+
+
+def _choice(model: Transformer, dev: pd.DataFrame, tokens: Tokens, metric: Metric | None) -> Dev:
+    """Choose by the metric's distance, or without one by macro F1."""
+    gold = _points(dev) if metric else model.area.region_indices(dev["region"])
+
+    def score() -> float:
+        guess = model.guess_tokens(tokens)
+        if metric:
+            assert guess.points is not None
+            return float(summarise_km(haversine(gold, guess.points), metric))
+        assert guess.region_probabilities is not None
+        return float(macro_f1(gold, guess.region_probabilities.argmax(axis=1)))
+
+    return Dev(metric or "macro_f1", score, [tokens.ids, tokens.lengths, gold])

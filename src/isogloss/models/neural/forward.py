@@ -1,0 +1,37 @@
+"""Running an encoder's body."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from isogloss.models.neural.batches import Batch, Tokens
+from isogloss.models.neural.hardware import hardware
+
+
+def tensors(batch: Batch) -> dict[str, Tensor]:
+    return {name: torch.from_numpy(values) for name, values in batch.items()}
+
+
+def token_states(body: Any, ids: Tensor, real: Tensor) -> Tensor:
+    return body(input_ids=ids, attention_mask=real).last_hidden_state
+
+
+def first_states(body: Any, ids: Tensor, real: Tensor) -> Tensor:
+    """Each text's first token, which stands for the text."""
+    return token_states(body, ids, real)[:, 0]
+
+
+@torch.no_grad()
+def read_all(body: Any, tokens: Tokens) -> Tensor:
+    """The first state of every text, in order."""
+    machine = hardware()
+    states = torch.empty(len(tokens.lengths), body.config.hidden_size, device=machine.device)
+    body.to(machine.device).eval()
+    with machine.autocast():  # round the whole loop, so that the weights are cast once
+        for rows in tokens.by_width(machine.width_multiple, machine.prediction_tokens):
+            batch = tensors(tokens.padded(rows, machine.width_multiple))
+            states[rows] = first_states(
+                body, batch["ids"].to(machine.device), batch["real"].to(machine.device)
+            ).float()
+    return states

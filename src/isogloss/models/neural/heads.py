@@ -1,0 +1,69 @@
+"""The heads that read a text's first token, and their losses."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from isogloss.geo.distance import Array
+
+NO_CLASS = -1
+_DROPOUT = 0.1
+
+# The heads behind each value of a recipe's `head`. `region` and `coordinates` are GeoLingIt's, with ReLU;
+# `point` and `places` are geoBERT's, with tanh.
+HEAD_NAMES = {
+    "region": ["region"],
+    "multitask": ["region", "coordinates"],
+    "point": ["point"],
+    "places": ["places"],
+}
+CLASSIFIERS = ("region", "places")
+
+
+class Head(nn.Module):
+    """`anchors` says what the outputs mean: each class's point, or else the rows of `joint_scaling`."""
+
+    def __init__(self, name: str, width: int, anchors: Array | Tensor) -> None:
+        super().__init__()
+        activation = nn.Tanh() if name in ("point", "places") else nn.ReLU()
+        self.layers = nn.Sequential(
+            nn.Linear(width, width), activation, nn.Dropout(_DROPOUT), nn.Linear(width, len(anchors))
+        )
+        self.register_buffer("anchors", torch.as_tensor(anchors, dtype=torch.float32).contiguous())
+
+    def forward(self, states: Tensor) -> Tensor:
+        return self.layers(states).float()
+
+    def scaled(self, points: Tensor) -> Tensor:
+        return (points - self.anchors[0]) / self.anchors[1]
+
+    def unscaled(self, outputs: Tensor) -> Tensor:
+        return outputs * self.anchors[1] + self.anchors[0]
+
+
+def joint_scaling(points: Array) -> Tensor:
+    """Each axis's mean, and below them the one standard deviation that both axes share."""
+    mean = points.mean(axis=0)
+    spread = (points - mean).std() or 1.0
+    return torch.tensor([mean.tolist(), [spread, spread]])
+
+
+def class_loss(scores: Tensor, classes: Tensor) -> Tensor:
+    """Cross-entropy, averaged over the rows that have a class."""
+    total = functional.cross_entropy(scores, classes, ignore_index=NO_CLASS, reduction="sum")
+    return total / (classes != NO_CLASS).sum().clamp(min=1)
+
+
+def point_loss(outputs: Tensor, targets: Tensor, power: int) -> Tensor:
+    """Absolute or squared error, averaged over both axes of the rows that have a point."""
+    known = ~targets.isnan()
+    errors = (outputs - targets.nan_to_num()) * known
+    return errors.abs().pow(power).sum() / known.sum().clamp(min=1)
+
+
+def multitask_loss(scores: Tensor, classes: Tensor, outputs: Tensor, targets: Tensor, alpha: float) -> Tensor:
+    """Equation 3. Knowing nothing costs ln(regions) in one loss and 1 in the other: that is their scale."""
+    scale = math.log(max(scores.shape[1], 2))
+    return class_loss(scores, classes) + alpha * scale * point_loss(outputs, targets, power=2)

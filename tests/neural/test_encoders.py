@@ -1,0 +1,86 @@
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+import transformers
+from neural.toys import FAMILIES, recipe, toy_encoder
+
+from isogloss.config.neural import Contrastive, Pretraining
+from isogloss.errors import InputError
+from isogloss.models.folder import load, save
+from isogloss.models.neural.contrastive import pretrain_contrastive
+from isogloss.models.neural.encoders import Encoder, fetch_encoder
+from isogloss.models.neural.finetune import fine_tune
+from isogloss.models.neural.forward import first_states, tensors, token_states
+from isogloss.models.neural.masked import pretrain_masked
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_every_family_goes_through_every_stage(family, tokenizer, posts, dev, italy, tmp_path):
+    fetched, state = toy_encoder(family, tokenizer, tmp_path), tmp_path / "state"
+    shutil.rmtree(tmp_path / "hub")
+    pretrain_masked(posts["text"], Pretraining(start="toy", steps=3), fetched, tmp_path / "masked", state, 0)
+    other = posts.shift(1).bfill()
+    triples = pd.DataFrame(
+        {"anchor": posts["text"], "positive": posts["text"], "negative": other["text"]}
+        | {"region": posts["region"], "negative_region": other["region"]}
+    )
+    pretrain_contrastive(
+        triples[:40], Contrastive(epochs=1), tmp_path / "masked", tmp_path / "drawn", state, 0
+    )
+    model = fine_tune(posts, dev, italy, recipe("region"), tmp_path / "drawn", "mean_km", state)
+    save(model, tmp_path / "model")
+
+    texts = [*dev["text"], "", "daje " * 500]  # the last is far past the encoder's 40 positions
+    predicted = load(tmp_path / "model").predict(texts)
+    pd.testing.assert_frame_equal(predicted, model.predict(texts))
+    assert (predicted["region"][: len(dev)] == dev["region"]).mean() > 0.9
+    assert json.loads((tmp_path / "drawn" / "training.json").read_text())["history"][0]["epoch"] == 1
+    assert not state.exists()
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_states_are_those_of_the_original_model(family, tokenizer, dev, tmp_path):
+    ours = Encoder.load(toy_encoder(family, tokenizer, tmp_path))
+    original = transformers.AutoModel.from_pretrained(tmp_path / "hub")
+    texts = dev["text"].tolist()
+    inputs = transformers.AutoTokenizer.from_pretrained(tmp_path / "hub")(
+        texts, padding=True, return_tensors="pt"
+    )
+    expected = (original.encoder if family == "bart" else original)(**inputs).last_hidden_state
+    tokens = ours.encode(texts, 128)
+    batch = tensors(tokens.padded(np.arange(len(texts))))
+    with ours.narrowed(np.union1d(tokens.ids, [tokens.pad])):
+        torch.testing.assert_close(first_states(ours.body, **batch), expected[:, 0])
+        torch.testing.assert_close(token_states(ours.body, **batch)[batch["real"]], expected[batch["real"]])
+
+
+@pytest.mark.parametrize(("family", "kept"), [("bert", True), ("xlm-roberta", True), ("labse", False)])
+def test_a_masked_language_head_is_kept_where_there_is_one(family, kept, tokenizer, tmp_path):
+    assert ("masked" in Encoder.load(toy_encoder(family, tokenizer, tmp_path)).heads) == kept
+
+
+@pytest.mark.parametrize("lost", ["*", "tokenizer*", "model.safetensors"])
+def test_an_incomplete_folder_is_refused(lost, tokenizer, tmp_path):
+    toy_encoder("bert", tokenizer, tmp_path)
+    for path in (tmp_path / "hub").glob(lost):
+        path.unlink()
+    with pytest.raises(InputError, match=r"The encoder '.*hub'"):
+        fetch_encoder(str(tmp_path / "hub"), tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_weights_that_do_not_fill_the_network_are_refused(tokenizer, tmp_path):
+    toy_encoder("bert", tokenizer, tmp_path)
+    config = tmp_path / "hub" / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"num_hidden_layers": 3}))
+    with pytest.raises(InputError, match=r"no weights for encoder\.layer\.2"):
+        fetch_encoder(str(tmp_path / "hub"), tmp_path / "out")
+
+
+def test_a_missing_folder_is_refused(tmp_path):
+    with pytest.raises(InputError, match="neither a usable folder nor"):
+        fetch_encoder(str(tmp_path / "no" / "such"), tmp_path / "out")

@@ -1,0 +1,66 @@
+"""Posts whose words give away their town, and encoders small enough to train in a moment."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import torch
+import transformers
+
+from isogloss.config.neural import TransformerRecipe
+from isogloss.models.neural.encoders import fetch_encoder
+from isogloss.models.neural.tokenizer import Pieces
+
+TOWNS = {
+    "Lazio": (41.9, 12.5, ["daje", "annamo", "aò"]),
+    "Veneto": (45.44, 12.33, ["ghe", "ostrega", "cità"]),
+    "Sicilia": (38.11, 13.36, ["bedda", "picciotti", "camurria"]),
+}
+COMMON = ["oggi", "il", "mare", "che", "bello", "sempre", "non", "casa"]
+
+SHAPE = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+FAMILIES = {
+    "bert": ("BertForMaskedLM", "BertConfig", SHAPE),
+    "labse": ("BertModel", "BertConfig", SHAPE),
+    "xlm-roberta": ("XLMRobertaForMaskedLM", "XLMRobertaConfig", SHAPE),
+    "electra": ("ElectraForPreTraining", "ElectraConfig", SHAPE | {"embedding_size": 16}),
+    "bart": (
+        "BartForConditionalGeneration",
+        "BartConfig",
+        {"d_model": 32, "scale_embedding": True}
+        | {
+            f"{side}_{key}": size
+            for side in ("encoder", "decoder")
+            for key, size in [("layers", 2), ("attention_heads", 2), ("ffn_dim", 64)]
+        },
+    ),
+}
+POSITIONS = 40
+
+
+def toy_posts(count, seed):
+    random, rows = np.random.default_rng(seed), []
+    for number in range(count):
+        region = list(TOWNS)[number % len(TOWNS)]
+        latitude, longitude, local = TOWNS[region]
+        words = [*random.choice(local, 3), *random.choice(COMMON, random.integers(0, 6))]
+        rows.append((str(number), " ".join(random.permutation(words)), region, latitude, longitude))
+    return pd.DataFrame(rows, columns=["id", "text", "region", "latitude", "longitude"])
+
+
+def toy_encoder(family, tokenizer, folder):
+    """Saves a model as the hub would hold it in `folder/hub`, and fetches that."""
+    model, config, shape = FAMILIES[family]
+    config = getattr(transformers, config)(
+        vocab_size=len(Pieces.load(tokenizer)), max_position_embeddings=POSITIONS, pad_token_id=0, **shape
+    )
+    torch.manual_seed(0)
+    shutil.copytree(tokenizer, folder / "hub")
+    getattr(transformers, model)(config).save_pretrained(folder / "hub")
+    fetch_encoder(str(folder / "hub"), folder / "fetched")
+    return folder / "fetched"
+
+
+def recipe(head, epochs=8, learning_rate=5e-3, **more):
+    training = {"epochs": epochs, "learning_rate": learning_rate, "batch_size": 16}
+    return TransformerRecipe(head=head, encoder="toy", training=training, **more)
