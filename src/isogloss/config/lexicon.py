@@ -51,7 +51,7 @@ class Lexicon(Strict):
     standard: str | None = None
     """The code of the standard language, whose words are left out, such as `it`, `de` or `sh`."""
     min_count: PositiveInt = 2
-    """How often a word must occur in a region's posts or downloaded text. In a user's file, once is enough."""
+    """How often a word must occur in a region's posts or Wikipedia text. Elsewhere, once is enough."""
     min_ratio: float = Field(2.0, ge=1)
     """How many times more frequent a word must be in a region than in the others."""
     max_words: PositiveInt = 20_000

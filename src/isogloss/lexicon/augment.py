@@ -57,7 +57,9 @@ def contrastive_triples(
                 chosen = chosen or [random.choice(candidates)]
                 other = random.choice(others)
                 positive = _rewrite(text, chosen, own, random)
-                triples.append((text, positive, _rewrite(text, chosen, strange[other], random), region, other))
+                triples.append(
+                    (text, positive, _rewrite(text, chosen, strange[other], random), region, other)
+                )
     if not triples:
         raise InputError(
             "Contrastive pre-training needs dialect words of a region other than a post's own, and there are "

@@ -11,6 +11,7 @@ from isogloss.errors import InputError
 from isogloss.files import atomic
 
 OWN_FILE = "file:"  # how the source of a user's own file begins
+DIALETTANDO = "dialettando"
 _SCHEMA = pa.schema({"source": pa.string(), "region": pa.string(), "text": pa.string()})
 _BATCH_ROWS = 10_000
 

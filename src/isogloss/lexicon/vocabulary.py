@@ -8,9 +8,9 @@ import regex
 
 from isogloss.config.lexicon import Lexicon
 from isogloss.lexicon import languages
-from isogloss.lexicon.dialect_text import OWN_FILE
+from isogloss.lexicon.dialect_text import DIALETTANDO, OWN_FILE
 from isogloss.lexicon.spread import is_regional
-from isogloss.lexicon.words import COUNT_TYPES, count_posts
+from isogloss.lexicon.words import COUNT_TYPES, POSTS, count_posts
 
 log = logging.getLogger(__name__)
 
@@ -18,14 +18,17 @@ COLUMNS = ["region", "word", "source", "count"]
 _LIST_DISTINCT_SHARE = 0.7  # running text repeats its words, and a list hardly does
 _NAME_CAPITALISED_SHARE = 0.4
 _LUCKY_OCCURRENCES = 3  # a word's rate in a small text rests on the occurrences beyond these
+# A region with few posts, and so with few words, also takes those that fall short of `min_count`.
+_FEW_POSTS_WORDS = 5000
+_FEW_WORDS = 20
 _JUNK = regex.compile(
     r"""
       ^.$ | ^.{25}
     | (.)\1\1 | (..)\2\2 | ^[ah]{4,}$  # drawn-out letters and laughter
     | ^[b-df-hj-np-qtv-xz]{3,}$        # abbreviations
-    | ^(?=..[ivx])x{0,3}(ix|iv|v?i{0,3})$
-    | \p{Latin}\P{Latin} | \P{Latin}\p{Latin}
-    """.replace(r"\P{Latin}", r"[^\p{Latin}\p{M}\p{Lm}]"),
+    | ^(?=..[ivx])x{0,3}(ix|iv|v?i{0,3})$  # Roman numerals
+    | ^(?=.*\p{Latin}).*[^\p{Latin}\p{M}\p{Lm}]  # mixed alphabets
+    """,
     regex.VERBOSE,
 )
 
@@ -40,12 +43,16 @@ def build_vocabulary(counts: pd.DataFrame, train: pd.DataFrame | None, settings:
     words = _described(pd.concat(tables, ignore_index=True))
     regions = set(words["region"].unique())
 
-    frequent = words["own"] | (words["count"] >= settings.min_count)
-    words = words[frequent & is_regional(words, settings.min_ratio)]
+    curated = words["source"].str.startswith((OWN_FILE, DIALETTANDO))
+    words["attested"] = curated | (words["count"] >= settings.min_count)
+    # Without a standard language, nothing tells a rare dialect word from any other rare word.
+    reserve = (words["source"] == POSTS) & (words["total"] < _FEW_POSTS_WORDS) & bool(settings.standard)
+    words = words[(words["attested"] | reserve) & is_regional(words, settings.min_ratio)]
     words = words[words["listed"] | ~_is_noise(words, settings.standard)]
     if settings.standard:
         standard = languages.is_standard(words["word"], words["zipf"], words["listed"], settings.standard)
         words = words[~standard]
+    words = words[words["attested"] | (words.groupby("region")["attested"].transform("sum") < _FEW_WORDS)]
 
     words = words.sort_values(["region", "count", "word", "source"], ascending=[True, False, True, True])
     words = words[words["listed"] | (words.groupby(["region", "source"]).cumcount() < settings.max_words)]
@@ -55,13 +62,13 @@ def build_vocabulary(counts: pd.DataFrame, train: pd.DataFrame | None, settings:
 
 
 def _described(counts: pd.DataFrame) -> pd.DataFrame:
-    """The counts, with each word's frequency and whether it is from a user's file or word list."""
+    """The counts, with each text's size, whether it is a word list, and each word's frequency."""
     by_text = counts.groupby(["region", "source"])["count"]
     total = by_text.transform("sum")
-    own = counts["source"].str.startswith(OWN_FILE)
+    mostly_distinct = by_text.transform("size") >= _LIST_DISTINCT_SHARE * total
     return counts.assign(
-        own=own,
-        listed=own & (by_text.transform("size") >= _LIST_DISTINCT_SHARE * total),
+        total=total,
+        listed=counts["source"].str.startswith(OWN_FILE) & mostly_distinct,
         zipf=np.log10((counts["count"] - _LUCKY_OCCURRENCES).clip(lower=1e-9) / total) + 9,
     )
 
@@ -73,4 +80,5 @@ def _is_noise(words: pd.DataFrame, standard: str | None) -> pd.Series:
         noise |= words["capitalised"] >= _NAME_CAPITALISED_SHARE * words["count"]
     if standard:
         noise |= languages.is_foreign(words["word"], words["zipf"], standard)
+        noise |= words["word"].isin(languages.town_names(standard))
     return noise

@@ -1,0 +1,60 @@
+"""A user's word lists and plain text as dialect text."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from isogloss.config.lexicon import Source
+from isogloss.errors import InputError, suggestion
+from isogloss.lexicon.dialect_text import OWN_FILE, write_text
+from isogloss.posts.labels import region_key
+
+
+def read_source(source: Source, regions: list[str], out: Path) -> None:
+    """`regions` are those of the area, in whose spelling the text is written to `out`."""
+    name = OWN_FILE + Path(source.path).name
+    write_text(name, _passages(source, regions), out, if_empty=f"{source.path} holds no words.")
+
+
+def _passages(source: Source, regions: list[str]) -> Iterator[tuple[list[str], str]]:
+    spelling = {region_key(region): region for region in regions}
+
+    def resolve(name: str) -> str:
+        if region_key(name) not in spelling:
+            raise InputError(
+                f"'{name}', given for {source.path}, is not a region. {suggestion(name, regions)}"
+            )
+        return spelling[region_key(name)]
+
+    whole_file = [resolve(name) for name in source.region]
+    labels = {key: [region] for key, region in spelling.items()}
+    labels |= {region_key(label): [resolve(name) for name in names] for label, names in source.labels.items()}
+    for number, line in _lines(Path(source.path)):
+        if whole_file:
+            yield whole_file, line.strip()
+            continue
+        label, tab, text = line.partition("\t")
+        if not tab:
+            raise InputError(
+                f"{source.path}, line {number}: expected a label, a tab and then words. "
+                "If the whole file is from one region, give its `region`."
+            )
+        if region_key(label) not in labels:
+            raise InputError(
+                f"{source.path}, line {number}: '{label}' is neither a region nor a key of `labels`. "
+                + suggestion(label, [*regions, *source.labels])
+            )
+        if text.strip():
+            yield labels[region_key(label)], text.strip()
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The numbered lines, less empty ones and comments."""
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            for number, line in enumerate(file, 1):
+                if line.strip() and not line.startswith("# "):
+                    yield number, line
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error

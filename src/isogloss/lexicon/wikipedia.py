@@ -1,0 +1,39 @@
+"""A Wikipedia dump as dialect text."""
+
+import bz2
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree import ElementTree
+
+from isogloss.errors import InputError
+from isogloss.lexicon.dialect_text import write_text
+from isogloss.lexicon.formulas import Formulas
+from isogloss.lexicon.wikitext import sentences
+
+
+def parse_dump(dump: Path, edition: str, regions: list[str], out: Path) -> None:
+    """Write the sentences of the articles in `dump`, a file or a folder of files, for each of `regions`."""
+    if not regions:
+        raise InputError(
+            f"The edition '{edition}' has no region. Add it under `lexicon: wikipedia: regions:`."
+        )
+    dump = Path(dump)
+    files = sorted(dump.glob("[!.]*.xml*")) if dump.is_dir() else [dump]
+    formulas = Formulas()
+    prose = (sentence for file in files for article in _articles(file) for sentence in sentences(article))
+    passages = ((regions, sentence) for sentence in prose if formulas.is_new(sentence))
+    write_text(f"wikipedia:{edition}", passages, out, if_empty=f"{dump} holds no article with any prose.")
+
+
+def _articles(path: Path) -> Iterator[str]:
+    try:
+        with bz2.open(path) if path.suffix == ".bz2" else path.open("rb") as file:
+            events = ElementTree.iterparse(file, events=("start", "end"))
+            _, root = next(events)
+            for event, element in events:
+                if event == "end" and element.tag.rpartition("}")[2] == "page":
+                    if element.findtext("{*}ns") == "0" and element.find("{*}redirect") is None:
+                        yield element.findtext("{*}revision/{*}text") or ""
+                    root.clear()
+    except (OSError, EOFError, ElementTree.ParseError) as error:
+        raise InputError(f"{path} cannot be read as a whole .xml or .xml.bz2 dump: {error}") from error
