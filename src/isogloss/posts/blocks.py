@@ -4,6 +4,8 @@ import codecs
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
+import pandas as pd
+
 from isogloss.errors import InputError
 from isogloss.posts.limits import MAX_LINE_BYTES
 
@@ -17,6 +19,9 @@ class Block(NamedTuple):
     def lines(self) -> list[str]:
         return self.text.replace("\r\n", "\n").split("\n")[:-1]
 
+    def line_numbers(self, count: int) -> pd.Index:
+        return pd.RangeIndex(self.first_line, self.first_line + count, name="line")
+
     def after(self, lines: int) -> "Block":
         return Block(self.first_line + lines, self.text.split("\n", lines)[-1])
 
@@ -24,7 +29,8 @@ class Block(NamedTuple):
 def read_blocks(file: IO[bytes], source: str) -> Iterator[Block]:
     pending, line = file.read(BLOCK_BYTES).removeprefix(codecs.BOM_UTF8), 1
     # Excel for Mac ends lines with a lone CR. In other files, one is part of a text.
-    ending = b"\r" if pending.count(b"\r") > 2 * pending.count(b"\n") else b"\n"
+    lone_cr = b"\r" in pending.partition(b"\n")[0][:-1] and pending.count(b"\r") > 2 * pending.count(b"\n")
+    ending = b"\r" if lone_cr else b"\n"
     while pending:
         more = file.read(BLOCK_BYTES)
         end = pending.rfind(ending) + 1 if more else len(pending)
@@ -32,12 +38,12 @@ def read_blocks(file: IO[bytes], source: str) -> Iterator[Block]:
             raise InputError(f"{source}, line {line}: a line may hold {MAX_LINE_BYTES:,} bytes at most.")
         if end:
             data = pending[:end].replace(ending, b"\n")
-            yield Block(line, decode(data if data.endswith(b"\n") else data + b"\n", source, line))
+            yield Block(line, _decode(data if data.endswith(b"\n") else data + b"\n", source, line))
             line += data.count(b"\n")
         pending = pending[end:] + more
 
 
-def decode(data: bytes, source: str, first_line: int = 1) -> str:
+def _decode(data: bytes, source: str, first_line: int) -> str:
     try:
         return data.decode("utf-8")
     except UnicodeDecodeError as error:

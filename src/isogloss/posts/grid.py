@@ -19,9 +19,9 @@ ROWS = pa.list_(pa.string())
 
 
 def header_position(rows: Sequence[list[str]]) -> int | None:
-    """The first of the top rows that names the most of our columns."""
-    counts = [len(known_columns(row)) for row in rows[:HEADER_WITHIN_ROWS]]
-    return counts.index(max(counts)) if any(counts) else None
+    """The first of the top rows that names the most of our columns. A lone word may be a title."""
+    ranks = [(len(known_columns(row)), any(row[1:])) for row in rows[:HEADER_WITHIN_ROWS]]
+    return ranks.index(max(ranks)) if any(known for known, _ in ranks) else None
 
 
 def column_names(rows: Sequence[list[str]], position: int, source: str) -> list[str]:

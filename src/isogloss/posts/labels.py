@@ -131,9 +131,12 @@ def name_numbered_regions(table: pd.DataFrame, points: Array, source: str, area:
         return table
     else:
         order = area
-    # Official codes are numbers too, in another order. The coordinates tell them apart.
+    # Official codes are numbers too, in another order. The coordinates tell them apart, or a zero.
     both = np.flatnonzero((numbers >= 0) & ~np.isnan(points[:, 0]))[:1000]
-    agree = np.sum(order.locate(points[both])[0] == numbers[both]) >= len(both) / 2
+    if len(both):
+        agree = np.mean(order.locate(points[both])[0] == numbers[both]) >= 0.5
+    else:
+        agree = numbers.max() < 0 or (area is not None and 0 in numbers)
     if agree and numbers.min() >= -1 and numbers.max() < len(order.regions):
         return table.assign(**{name: _names_at(order.regions, numbers, table.index)})
     if area is None:

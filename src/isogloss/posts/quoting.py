@@ -24,7 +24,7 @@ def split_rows(block: Block, separator: str, most_cells: int | None = None) -> R
     """Every line is a row, and quotation marks mean nothing."""
     lines = pa.array(block.lines(), pa.string())
     rows = pc.split_pattern(lines, separator, max_splits=most_cells and most_cells - 1)
-    return rows, pd.RangeIndex(block.first_line, block.first_line + len(rows), name="line")
+    return rows, block.line_numbers(len(rows))
 
 
 def tab_rows(blocks: Iterator[Block], width: int, source: str) -> Iterator[Rows]:
@@ -52,7 +52,7 @@ def _is_quoted(text: str, stop: int, width: int) -> bool:
             around = text[text.rfind("\n", 0, match.start()) + 1 : text.find("\n", match.end())]
             stray += bool(_alike_columns(around.split("\n"), "\t", width))
         else:
-            doubled += '""' in match[1].strip('"') or match[1].count('""') > 1
+            doubled += '""' in match[1]
     return not stray or doubled > stray
 
 
@@ -88,7 +88,8 @@ def quoted_rows(
             if block is None or reader.line_num < len(pending):  # else the next block may close it
                 raise InputError(
                     f"{source}, line {first_line + done}: the quotation marks are broken ({error}). "
-                    'Wrap the text in quotation marks and double those inside it: "a ""quoted"" word".'
+                    'Wrap the text in quotation marks and double those inside it: "a ""quoted"" word". '
+                    "Or save the file as .xlsx or JSON Lines."
                 ) from None
         yield pa.array(rows, ROWS), pd.Index(starts, dtype="int64", name="line")
         pending, first_line = pending[done:], first_line + done
@@ -96,6 +97,6 @@ def quoted_rows(
 
 def _refuse_swallowed(lines: list[str], row: list[str], separator: str, width: int) -> None:
     alike = _alike_columns(lines, separator, width)
-    unkeyed_tsv = separator == "\t" and not any(map(_ID_OR_NUMBER.fullmatch, row))
-    if alike or (alike == 0 and unkeyed_tsv):
+    # Texts often hold commas and seldom tabs, so in TSV only a missing id shows that a line is no row.
+    if alike or (alike == 0 and separator == "\t" and not row[0].isdigit()):
         raise csv.Error(f"they join {len(lines)} lines that each look like a row")

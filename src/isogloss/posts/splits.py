@@ -32,4 +32,5 @@ def hold_out(posts: pd.DataFrame, share: float, seed: int) -> tuple[pd.DataFrame
 
 def shared_texts(train: pd.DataFrame, other: pd.DataFrame) -> int:
     """How many posts in `other` have a text that is also in `train`."""
-    return int(pc.is_in(pa.array(other["text"]), value_set=pa.array(train["text"])).to_numpy(False).sum())
+    known, texts = (pa.array(posts["text"], pa.large_string()) for posts in (train, other))
+    return int(pc.sum(pc.is_in(texts, value_set=known), min_count=0).as_py())

@@ -10,7 +10,7 @@ from isogloss.errors import InputError
 from isogloss.posts.columns import find_column
 from isogloss.posts.limits import MAX_CHUNK_BYTES
 from isogloss.posts.tables import (
-    JSON_LINES,
+    JSON_ENDINGS,
     format_ending,
     post_texts,
     read_tables,
@@ -35,7 +35,7 @@ def stream_rows(path: str | Path, rows: int = 50_000) -> Iterator[pd.DataFrame]:
 
 def _same_columns(path: str | Path) -> Iterator[pd.DataFrame]:
     names: list[str] = []
-    if format_ending(path)[0] in (*JSON_LINES, ".json") and Path(path).is_file():  # any line may add a key
+    if format_ending(path)[0] in JSON_ENDINGS and Path(path).is_file():  # any line may add a key
         names = list(dict.fromkeys(name for table in read_tables(path) for name in table))
     for table in read_tables(path):
         names = names or list(table)

@@ -19,12 +19,11 @@ from isogloss.errors import InputError
 from isogloss.posts.blocks import Block, read_blocks
 from isogloss.posts.columns import distinct_names, find_column
 from isogloss.posts.delimited import delimited_tables
-from isogloss.posts.grid import ROWS, column_names, header_position, to_table
 from isogloss.posts.limits import MAX_TEXT_CHARACTERS
 from isogloss.posts.records import is_record, json_lines_tables, json_table
 
-JSON_LINES = (".jsonl", ".ndjson")
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 _PARQUET_BATCH_ROWS = 2048
 
 
@@ -54,7 +53,12 @@ def read_tables(path: str | Path) -> Iterator[pd.DataFrame]:
                 shutil.copyfileobj(file, unpacked)
                 unpacked.seek(0)
                 file = unpacked
-            yield from _parquet_tables(file, source) if ending == ".parquet" else [_worksheet(file, source)]
+            if ending == ".parquet":
+                yield from _parquet_tables(file, source)
+            else:
+                from isogloss.posts.workbook import workbook_table
+
+                yield workbook_table(file, source)
     except (OSError, EOFError, zlib.error, pa.ArrowInvalid) as error:
         raise InputError(f"Cannot read {source}: {getattr(error, 'strerror', None) or error}") from None
 
@@ -63,12 +67,12 @@ def _text_tables(file: IO[bytes], source: str, ending: str) -> Iterator[pd.DataF
     blocks = read_blocks(file, source)
     head = next(blocks, Block(1, ""))
     first = head.text.lstrip().partition("\n")[0]
-    if "\0" in first:
+    if first.count("\0") > len(first) / 4:  # UTF-16 with no byte-order mark
         raise InputError(f"{source} is not UTF-8 text. Save it as UTF-8, or give it its format's ending.")
-    if ending in JSON_LINES or (ending != ".geojson" and is_record(first)):
-        yield from json_lines_tables(chain([head], blocks), source)
-    elif ending in (".json", ".geojson"):
+    if ending == ".geojson" or (ending in JSON_ENDINGS and (first.startswith("[") or first.strip() == "{")):
         yield json_table(chain([head], blocks), source)
+    elif ending in JSON_ENDINGS or is_record(first):
+        yield from json_lines_tables(chain([head], blocks), source)
     else:
         yield from delimited_tables(head, blocks, source, ending)
 
@@ -90,33 +94,6 @@ def _parquet_tables(file: IO[bytes], source: str) -> Iterator[pd.DataFrame]:
 def _pandas_type(kind: pa.DataType) -> Any:
     """Arrow's own types, because NumPy's would depend on whether a chunk holds a null."""
     return None if kind in (pa.string(), pa.large_string()) else pd.ArrowDtype(kind)
-
-
-def _worksheet(file: IO[bytes], source: str) -> pd.DataFrame:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    found = {}
-    try:
-        workbook = CalamineWorkbook.from_filelike(file)
-        for sheet in workbook.sheets_metadata:
-            cells = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
-            rows = [[_cell_text(cell) for cell in row] for row in cells]
-            position = header_position(rows)
-            if sheet.visible == SheetVisibleEnum.Visible and position is not None:
-                found[sheet.name] = rows, position
-    except CalamineError as error:
-        raise InputError(f"Cannot read {source} as a workbook: {error}") from None
-    if len(found) != 1:
-        raise InputError(
-            f"{source} needs exactly one sheet with a 'text' column. Found: {', '.join(found) or 'none'}."
-        )
-    [(rows, position)] = found.values()
-    lines = pd.RangeIndex(position + 2, len(rows) + 1, name="row")
-    return to_table(pa.array(rows[position + 1 :], ROWS), lines, column_names(rows, position, source), source)
-
-
-def _cell_text(cell: Any) -> str:
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
 
 def text_cells(table: pd.DataFrame, name: str, source: str) -> "pd.Series":
