@@ -9,8 +9,17 @@ import pandas as pd
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
 from isogloss.posts.columns import COLUMNS, find_column, known_columns
-from isogloss.posts.labels import locate_points, name_numbered_regions, read_points, read_regions, refuse_rows
+from isogloss.posts.labels import (
+    locate_points,
+    name_numbered_regions,
+    read_points,
+    read_regions,
+    refuse_rows,
+    region_key,
+)
 from isogloss.posts.tables import post_texts, read_tables, row_numbers, source_name, text_cells
+
+__all__ = ["read_gold", "read_posts", "read_predictions", "region_key"]
 
 Paths = str | Path | Sequence[str | Path]
 
