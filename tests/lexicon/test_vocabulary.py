@@ -46,7 +46,7 @@ def test_words_spread_evenly_go_without_a_standard_language():
     [
         (
             "it",
-            "annamo a mangiare con Zorbetti a frascati liberta weekend ahahah dajeee xviii cmq",
+            "annamo a mangiare con Zorbetti al ZUMBO a frascati liberta weekend ahahah dajeee xviii cmq",
             {"annamo"},
         ),
         ("de", "mir gönd heute ins Chuchichäschtli Straße lenzburg please", {"gönd", "chuchichäschtli"}),

@@ -25,8 +25,8 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE,
 )
-# Inside a sentence, a capital letter marks a name. So does one that follows another capitalised word.
-_CAPITALISED = regex.compile(r"(?<=[\p{Ll}\d,] |\p{L}['’-]|\()\p{Lu}\p{Ll}[\p{L}\p{M}]*")
+# Inside a sentence, a capital letter marks a name or an acronym.
+_CAPITALISED = regex.compile(r"(?:(?<=[\p{Ll}\d,] |\()\p{Lu}|(?<=\p{L}['’-])\p{Lu}\p{Ll})[\p{L}\p{M}]*")
 
 
 def fold(text: str) -> str:
