@@ -48,19 +48,21 @@ def toy_posts(count, seed):
     return pd.DataFrame(rows, columns=["id", "text", "region", "latitude", "longitude"])
 
 
-def toy_encoder(family, tokenizer, folder):
+def toy_encoder(family, tokenizer, folder, seed=0):
     """Saves a model as the hub would hold it in `folder/hub`, and fetches that."""
     model, config, shape = FAMILIES[family]
     config = getattr(transformers, config)(
         vocab_size=len(Pieces.load(tokenizer)), max_position_embeddings=POSITIONS, pad_token_id=0, **shape
     )
-    torch.manual_seed(0)
+    torch.manual_seed(seed)
     shutil.copytree(tokenizer, folder / "hub")
     getattr(transformers, model)(config).save_pretrained(folder / "hub")
     fetch_encoder(str(folder / "hub"), folder / "fetched")
     return folder / "fetched"
 
 
-def recipe(head, epochs=8, learning_rate=5e-3, **more):
-    training = {"epochs": epochs, "learning_rate": learning_rate, "batch_size": 16}
-    return TransformerRecipe(head=head, encoder="toy", training=training, **more)
+def recipe(head, **changes):
+    """`changes` are keys of the recipe or of its training."""
+    own = {key: changes.pop(key) for key in list(changes) if key in TransformerRecipe.model_fields}
+    training = {"epochs": 8, "learning_rate": 5e-3, "batch_size": 16} | changes
+    return TransformerRecipe(head=head, encoder="toy", training=training, **own)

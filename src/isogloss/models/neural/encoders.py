@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -49,6 +50,8 @@ class Encoder:
         self.pieces.write(folder)
         heads = {f"{head}.{name}": value for head, own in self.heads.items() for name, value in own.items()}
         save_file(heads, folder / HEADS)
+        for weights in folder.glob("*.safetensors"):  # written for their owner alone, whatever the umask
+            shutil.copymode(folder / "config.json", weights)
         if training is not None:
             (folder / TRAINING).write_text(json.dumps(training, indent=1), encoding="utf-8")
 

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from isogloss.models.neural.batches import Batch, Tokens
+from isogloss.models.neural.bert import bert_states, has_bert_layers
 from isogloss.models.neural.hardware import hardware
 
 
@@ -13,13 +14,15 @@ def tensors(batch: Batch) -> dict[str, Tensor]:
     return {name: torch.from_numpy(values) for name, values in batch.items()}
 
 
-def token_states(body: Any, ids: Tensor, real: Tensor) -> Tensor:
-    return body(input_ids=ids, attention_mask=real).last_hidden_state
+def token_states(body: Any, ids: Tensor, real: Tensor, wanted: slice = slice(None)) -> Tensor:
+    if has_bert_layers(body):
+        return bert_states(body, ids, real, wanted)
+    return body(input_ids=ids, attention_mask=real).last_hidden_state[:, wanted]
 
 
 def first_states(body: Any, ids: Tensor, real: Tensor) -> Tensor:
     """Each text's first token, which stands for the text."""
-    return token_states(body, ids, real)[:, 0]
+    return token_states(body, ids, real, slice(1))[:, 0]
 
 
 @torch.no_grad()

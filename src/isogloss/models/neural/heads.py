@@ -31,7 +31,7 @@ class Head(nn.Module):
         self.layers = nn.Sequential(
             nn.Linear(width, width), activation, nn.Dropout(_DROPOUT), nn.Linear(width, len(anchors))
         )
-        self.register_buffer("anchors", torch.as_tensor(anchors, dtype=torch.float32).contiguous())
+        self.register_buffer("anchors", torch.tensor(anchors.tolist(), dtype=torch.float32))
 
     def forward(self, states: Tensor) -> Tensor:
         return self.layers(states).float()

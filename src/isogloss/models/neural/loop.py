@@ -12,8 +12,10 @@ from transformers import PrinterCallback, Trainer, TrainingArguments
 from isogloss.config.neural import Pretraining, Training
 from isogloss.geo.distance import Array
 from isogloss.models.neural.batches import shuffled_batches
+from isogloss.models.neural.bert import has_bert_layers
 from isogloss.models.neural.checkpoints import fingerprint, kept_state, newest_whole
 from isogloss.models.neural.forward import tensors
+from isogloss.models.neural.graphs import GraphedSteps
 from isogloss.models.neural.hardware import hardware
 from isogloss.models.neural.objective import Objective
 from isogloss.models.neural.tracking import Dev, Tracker
@@ -80,13 +82,19 @@ class _Trainer(Trainer):
         arguments._n_gpu = min(arguments.n_gpu, 1)  # or it would spread over every card that it sees
         super().__init__(schedule.objective, arguments, lambda items: items[0], schedule, callbacks=[tracker])
         self.remove_callback(PrinterCallback)
-        self.tracker = tracker
+        self.tracker, self.graphed = tracker, None
+        # fp16 needs the Trainer's loss scaling, and other networks branch on their input.
+        if machine.device == "cuda" and arguments.bf16 and has_bert_layers(schedule.objective.body):
+            self.graphed = GraphedSteps(schedule.objective, settings.accumulation)
 
     def compute_loss(self, model: Any, inputs: dict[str, torch.Tensor], **_: Any) -> torch.Tensor:
         return model(**inputs)
 
     def training_step(self, model: Any, inputs: dict[str, torch.Tensor], *_: Any) -> torch.Tensor:
-        loss = super().training_step(model, inputs)
+        if self.graphed:
+            loss = self.graphed(self._prepare_inputs(inputs))
+        else:
+            loss = super().training_step(model, inputs)
         self.tracker.add_loss(loss * self.args.gradient_accumulation_steps)
         return loss
 
@@ -107,7 +115,7 @@ def train(
         schedule.steps,
         hardware().device,
     )
-    with kept_state(checkpoints, "training", name) as state, tracker.bar:
+    with kept_state(checkpoints, "training", name) as state, tracker.bar, hardware().repeatable():
         if checkpoint := newest_whole(state):
             tracker.restore(checkpoint)
         _Trainer(schedule, tracker, state).train(checkpoint and str(checkpoint))

@@ -43,9 +43,8 @@ class MaskedObjective(Objective):
         if not len(self.ordinary):
             raise InputError("There is no text to pre-train on.")
         size, width = self.body.get_input_embeddings().weight.shape
-        self.head = nn.ModuleDict(
-            {"dense": nn.Linear(self.body.config.hidden_size, width), "norm": nn.LayerNorm(width)}
-        )
+        norm = nn.LayerNorm(width, getattr(self.body.config, "layer_norm_eps", 1e-5))
+        self.head = nn.ModuleDict({"dense": nn.Linear(self.body.config.hidden_size, width), "norm": norm})
         if own := encoder.heads.get("masked"):
             self.head.load_state_dict({name: own[name] for name in self.head.state_dict()})
             self.whole_bias = own["bias"].clone()
