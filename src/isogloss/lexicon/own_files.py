@@ -15,19 +15,19 @@ def read_source(source: Source, regions: list[str], out: Path) -> None:
     write_text(name, _passages(source, regions), out, if_empty=f"{source.path} holds no words.")
 
 
-def _passages(source: Source, regions: list[str]) -> Iterator[tuple[list[str], str]]:
+def spelled(names: list[str], regions: list[str], owner: str) -> list[str]:
+    """The regions that the config gives for `owner`, as the area spells them."""
     spelling = {region_key(region): region for region in regions}
-
-    def resolve(name: str) -> str:
+    for name in names:
         if region_key(name) not in spelling:
-            raise InputError(
-                f"'{name}', given for {source.path}, is not a region. {suggestion(name, regions)}"
-            )
-        return spelling[region_key(name)]
+            raise InputError(f"'{name}', given for {owner}, is not a region. {suggestion(name, regions)}")
+    return [spelling[region_key(name)] for name in names]
 
-    whole_file = [resolve(name) for name in source.region]
-    labels = {key: [region] for key, region in spelling.items()}
-    labels |= {region_key(label): [resolve(name) for name in names] for label, names in source.labels.items()}
+
+def _passages(source: Source, regions: list[str]) -> Iterator[tuple[list[str], str]]:
+    whole_file = spelled(source.region, regions, source.path)
+    named = {region: [region] for region in regions} | source.labels
+    labels = {region_key(label): spelled(names, regions, source.path) for label, names in named.items()}
     for number, line in _lines(Path(source.path)):
         if whole_file:
             yield whole_file, line.strip()

@@ -53,9 +53,12 @@ def load(folder: str | Path) -> Model:
         if not path.is_file() or _checksum(path) != checksum:
             fault = "has changed" if path.is_file() else "is missing"
             raise InputError(f"The model in {folder} is damaged: {name} {fault}. Copy or train it again.")
-    module, name = MODEL_CLASSES[manifest["kind"]]
-    model: Model = getattr(import_module(module), name).read(folder, Area.load(folder / "area"))
-    return model
+    return model_class(manifest["kind"]).read(folder, Area.load(folder / "area"))
+
+
+def model_class(kind: str) -> type[Model]:
+    module, name = MODEL_CLASSES[kind]
+    return getattr(import_module(module), name)
 
 
 def _manifest(folder: Path) -> dict[str, Any]:

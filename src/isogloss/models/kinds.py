@@ -3,7 +3,7 @@
 MODEL_CLASSES = {
     "most_frequent": ("isogloss.models.baselines", "MostFrequent"),
     "centroid": ("isogloss.models.baselines", "Centroid"),
-    "knn": ("isogloss.models.baselines", "Neighbours"),
+    "knn": ("isogloss.models.neighbours", "Neighbours"),
     "logreg": ("isogloss.models.logreg", "WordRegression"),
     "transformer": ("isogloss.models.neural.model", "Transformer"),
     "rectified": ("isogloss.models.ensembles", "Rectified"),

@@ -33,6 +33,12 @@ def stream_rows(path: str | Path, rows: int = 50_000) -> Iterator[pd.DataFrame]:
         done += len(table)
 
 
+def stream_texts(paths: Iterable[str | Path]) -> Iterator[str]:
+    for path in paths:
+        for chunk in stream_rows(path):
+            yield from chunk["text"].tolist()
+
+
 def _same_columns(path: str | Path) -> Iterator[pd.DataFrame]:
     names: list[str] = []
     if format_ending(path)[0] in JSON_ENDINGS and Path(path).is_file():  # any line may add a key

@@ -1,0 +1,37 @@
+"""isogloss: from posts to models, predictions, scores and a report. See README.md."""
+
+import sys
+
+from snakemake.utils import min_version
+
+from isogloss.config.load import load_experiment
+from isogloss.errors import InputError
+
+min_version("9.27")
+
+try:
+    EXPERIMENT = load_experiment(config)
+except InputError as error:
+    sys.exit(f"Error: {error}")
+
+
+include: "rules/common.smk"
+include: "rules/data.smk"
+include: "rules/lexicon.smk"
+include: "rules/augment.smk"
+include: "rules/pretrain.smk"
+include: "rules/train.smk"
+include: "rules/ensemble.smk"
+include: "rules/rectify.smk"
+include: "rules/predict.smk"
+include: "rules/evaluate.smk"
+
+
+onsuccess:
+    print_summary()
+
+
+rule all:
+    default_target: True
+    input:
+        final_outputs(),

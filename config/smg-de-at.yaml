@@ -1,0 +1,33 @@
+# Scherrer and Ljubešić (2021), on the official SMG 2021 data. See docs/papers.md.
+# On a laptop, add: --config scale=0.02
+name: smg-de-at
+area: germany-austria
+metric: median_km
+data: # local paths work too
+  train: https://raw.githubusercontent.com/yvesscherrer/vardial-shared-tasks/3665ba4dc9dd7e203c4ea9b7358e31ba5bad47fc/SMG2021/de-at/train.txt.gz
+  dev: https://raw.githubusercontent.com/yvesscherrer/vardial-shared-tasks/3665ba4dc9dd7e203c4ea9b7358e31ba5bad47fc/SMG2021/de-at/dev.txt
+  test: https://raw.githubusercontent.com/yvesscherrer/vardial-shared-tasks/3665ba4dc9dd7e203c4ea9b7358e31ba5bad47fc/SMG2021/de-at/test_gold.txt
+run:
+  - centroid
+  - geobert_3k # Table 2
+  - geobert # Tables 2 and 3, and the constrained system of Table 5
+  - geobert_kmeans35 # Table 3
+  - geobert_kmeans
+  - geobert_grid
+  - geobert_cells
+  - geobert_pretrained # the unconstrained system of Table 5
+  - atlas
+  - stack
+submission: isogloss
+
+encoder: scratch_30k
+pretraining: {batch_size: 32, learning_rate: 4.0e-5, max_tokens: 256}
+training: {epochs: 10, batch_size: 64, learning_rate: 4.0e-5, weight_decay: 0, max_tokens: 256}
+
+methods:
+  geobert_3k: {like: geobert, encoder: scratch_3k}
+  geobert_kmeans35: {like: geobert_kmeans, places: {clusters: 35}}
+  geobert_cells: {places: {degrees: 1.0}}
+  geobert_pretrained: {like: geobert, encoder: dbmdz/bert-base-german-uncased}
+  geobert_searched: {like: geobert, search: true} # section 4.3
+  stack: {members: [atlas, geobert_kmeans, geobert_pretrained]}

@@ -1,0 +1,99 @@
+rule area:
+    """Read the boundary, rasterise it at 1.5 km and find its towns."""
+    input:
+        boundary_files(),
+    output:
+        directory(f"{OUT}/area"),
+    log:
+        f"{OUT}/logs/area.log",
+    conda:
+        "../envs/isogloss.yaml"
+    params:
+        area=EXPERIMENT.area,
+        region_column=EXPERIMENT.region_column,
+        code=code_hash("area"),
+    script:
+        "../workflow/scripts/area.py"
+
+
+rule download:
+    """Fetch a file that the config gives as a URL."""
+    output:
+        f"{OUT}/downloads/{{file}}",
+    log:
+        f"{OUT}/logs/download/{{file}}.log",
+    wildcard_constraints:
+        file="[0-9a-f]{8}-[^/]*",
+    localrule: True
+    conda:
+        "../envs/isogloss.yaml"
+    resources:
+        connections=1,
+    params:
+        url=url_of,
+    script:
+        "../workflow/scripts/download.py"
+
+
+rule posts:
+    """Read a split's files into the posts table."""
+    input:
+        files=lambda wildcards: on_disk(getattr(DATA, wildcards.split.replace("whole", "train"))),
+        area=rules.area.output[0],
+    output:
+        POSTS,
+    log:
+        f"{OUT}/logs/posts/{{split}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/posts/{{split}}.tsv"
+    wildcard_constraints:
+        split="train|dev|test" if DATA.dev else "whole|test",
+    conda:
+        "../envs/isogloss.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory_mb(1000, 20),
+        runtime=minutes(10, 0.1),
+    params:
+        outside_km=DATA.outside_km,
+        code=code_hash("posts"),
+    script:
+        "../workflow/scripts/posts.py"
+
+
+if not DATA.dev:
+
+    rule hold_out:
+        """Without a dev file, set a seeded part of the training posts aside."""
+        input:
+            POSTS.format(split="whole"),
+        output:
+            train=TRAIN,
+            dev=DEV,
+        log:
+            f"{OUT}/logs/hold_out.log",
+        conda:
+            "../envs/isogloss.yaml"
+        params:
+            share=DATA.dev_share,
+            seed=EXPERIMENT.seed,
+            code=code_hash("hold_out"),
+        script:
+            "../workflow/scripts/hold_out.py"
+
+
+rule overlap:
+    """Count the dev and test posts whose text is also in train."""
+    input:
+        train=TRAIN,
+        others=expand(POSTS, split=SPLITS),
+    output:
+        f"{OUT}/tables/overlap.tsv",
+    log:
+        f"{OUT}/logs/overlap.log",
+    conda:
+        "../envs/isogloss.yaml"
+    params:
+        code=code_hash("overlap"),
+    script:
+        "../workflow/scripts/overlap.py"

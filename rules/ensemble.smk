@@ -1,0 +1,52 @@
+rule entropy_ensemble:
+    """Let a second model answer where the first is unsure, at a threshold chosen on dev."""
+    input:
+        members=members,
+        dev=DEV,
+    output:
+        directory(MODEL),
+    log:
+        f"{OUT}/logs/train/{{method}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/train/{{method}}.tsv"
+    wildcard_constraints:
+        method=one_of(of_kind("entropy_ensemble")),
+    conda:
+        "../envs/isogloss.yaml"
+    threads: threads_to_predict
+    resources:
+        mem_mb=memory_mb(4000, 20),
+        runtime=minutes(30, 2),
+    params:
+        thresholds=lambda wildcards: recipe_of(wildcards).thresholds,
+        code=code_with_model("entropy_ensemble"),
+    script:
+        "../workflow/scripts/entropy_ensemble.py"
+
+
+rule stack:
+    """Mix the members' maps, with weights fitted on dev."""
+    input:
+        members=members,
+        train=TRAIN,
+        dev=DEV,
+    output:
+        directory(MODEL),
+    log:
+        f"{OUT}/logs/train/{{method}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/train/{{method}}.tsv"
+    wildcard_constraints:
+        method=one_of(of_kind("stack")),
+    conda:
+        "../envs/isogloss.yaml"
+    threads: threads_to_predict
+    resources:
+        mem_mb=memory_mb(4000, 20),
+        runtime=minutes(30, 2),
+    params:
+        metric=EXPERIMENT.metric,
+        seed=EXPERIMENT.seed,
+        code=code_with_model("stack"),
+    script:
+        "../workflow/scripts/stack.py"

@@ -1,0 +1,56 @@
+rule scores:
+    """Score every method, with bootstrap intervals and a paired test against the best."""
+    input:
+        posts=expand(POSTS, split=SPLITS),
+        predictions=expand(PREDICTIONS, method=EXPERIMENT.run, split=SPLITS),
+    output:
+        scores=f"{OUT}/scores.tsv",
+        seeds=f"{OUT}/tables/seeds.tsv",
+    log:
+        f"{OUT}/logs/scores.log",
+    benchmark:
+        f"{OUT}/benchmarks/scores.tsv"
+    conda:
+        "../envs/isogloss.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory_mb(1000, 20),
+        runtime=minutes(20, 2),
+    params:
+        notes=[sample_note(getattr(DATA, split) or DATA.train) for split in SPLITS],
+        seed=EXPERIMENT.seed,
+        code=code_hash("scores"),
+    script:
+        "../workflow/scripts/scores.py"
+
+
+rule training_table:
+    """Each transformer's kept epoch and, for places, its classes and reconstruction error."""
+    input:
+        expand(MODEL, method=of_kind("transformer")),
+    output:
+        f"{OUT}/tables/transformers.tsv",
+    log:
+        f"{OUT}/logs/training_table.log",
+    conda:
+        "../envs/isogloss.yaml"
+    params:
+        code=code_hash("training_table"),
+    script:
+        "../workflow/scripts/training_table.py"
+
+
+rule strongest_features:
+    """A logistic regression's ten strongest features for each region."""
+    input:
+        MODEL,
+    output:
+        f"{OUT}/tables/features/{{method}}.tsv",
+    log:
+        f"{OUT}/logs/strongest_features/{{method}}.log",
+    conda:
+        "../envs/isogloss.yaml"
+    params:
+        code=code_with_model("strongest_features"),
+    script:
+        "../workflow/scripts/strongest_features.py"

@@ -1,0 +1,139 @@
+rule download_dump:
+    """Fetch one Wikipedia edition, and verify it."""
+    output:
+        directory(f"{OUT}/downloads/wikipedia/{{edition}}"),
+    log:
+        f"{OUT}/logs/download_dump/{{edition}}.log",
+    localrule: True
+    conda:
+        "../envs/isogloss.yaml"
+    resources:
+        connections=1,
+    params:
+        settings=LEXICON.wikipedia.model_dump_json(include={"base_url", "layout", "date"}),
+    script:
+        "../workflow/scripts/download_dump.py"
+
+
+rule parse_dump:
+    """Turn an edition's articles into plain text."""
+    input:
+        dump=dump_of,
+        area=rules.area.output[0],
+    output:
+        f"{OUT}/lexicon/wikipedia/{{edition}}.parquet",
+    log:
+        f"{OUT}/logs/parse_dump/{{edition}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/parse_dump/{{edition}}.tsv"
+    conda:
+        "../envs/isogloss.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory_mb(2000),
+        runtime=minutes(120),
+    params:
+        regions=lambda wildcards: LEXICON.wikipedia.regions[wildcards.edition],
+        code=code_hash("parse_dump"),
+    script:
+        "../workflow/scripts/parse_dump.py"
+
+
+rule crawl_dialettando:
+    """Fetch Dialettando's pages, and keep them."""
+    input:
+        area=ancient(rules.area.output[0]),
+    output:
+        directory(f"{OUT}/downloads/dialettando"),
+    log:
+        f"{OUT}/logs/crawl_dialettando.log",
+    localrule: True
+    conda:
+        "../envs/isogloss.yaml"
+    resources:
+        connections=1,
+    params:
+        settings=LEXICON.dialettando.model_dump_json(),
+    script:
+        "../workflow/scripts/crawl_dialettando.py"
+
+
+rule parse_dialettando:
+    """Take each region's text from the kept pages."""
+    input:
+        pages=rules.crawl_dialettando.output[0],
+        area=rules.area.output[0],
+    output:
+        f"{OUT}/lexicon/dialettando.parquet",
+    log:
+        f"{OUT}/logs/parse_dialettando.log",
+    conda:
+        "../envs/isogloss.yaml"
+    params:
+        code=code_hash("parse_dialettando"),
+    script:
+        "../workflow/scripts/parse_dialettando.py"
+
+
+rule own_words:
+    """Read one of the user's word lists or dialect texts."""
+    input:
+        file=lambda wildcards: OWN_FILES[wildcards.key].path,
+        area=rules.area.output[0],
+    output:
+        f"{OUT}/lexicon/files/{{key}}.parquet",
+    log:
+        f"{OUT}/logs/own_words/{{key}}.log",
+    conda:
+        "../envs/isogloss.yaml"
+    params:
+        source=lambda wildcards: OWN_FILES[wildcards.key].model_dump_json(),
+        code=code_hash("own_words"),
+    script:
+        "../workflow/scripts/own_words.py"
+
+
+rule count_words:
+    """Count each region's words in all the dialect text."""
+    input:
+        DIALECT_TEXT,
+    output:
+        f"{OUT}/lexicon/counts.parquet",
+    log:
+        f"{OUT}/logs/count_words.log",
+    benchmark:
+        f"{OUT}/benchmarks/count_words.tsv"
+    conda:
+        "../envs/isogloss.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory_mb(1000, 20),
+        runtime=minutes(10, 0.5),
+    params:
+        code=code_hash("count_words"),
+    script:
+        "../workflow/scripts/count_words.py"
+
+
+rule vocabulary:
+    """Keep each region's own words. Of the posts, only the training posts feed it."""
+    input:
+        counts=rules.count_words.output[0],
+        train=[TRAIN] if LEXICON.from_posts else [],
+    output:
+        f"{OUT}/lexicon/vocabulary.parquet",
+    log:
+        f"{OUT}/logs/vocabulary.log",
+    benchmark:
+        f"{OUT}/benchmarks/vocabulary.tsv"
+    conda:
+        "../envs/isogloss.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory_mb(1500, 30),
+        runtime=minutes(10, 0.5),
+    params:
+        settings=LEXICON.model_dump_json(exclude={"wikipedia", "dialettando", "files"}),
+        code=code_hash("vocabulary"),
+    script:
+        "../workflow/scripts/vocabulary.py"

@@ -1,0 +1,108 @@
+rule predict:
+    """A method's predictions for dev and test."""
+    input:
+        model=MODEL,
+        posts=expand(POSTS, split=SPLITS),
+    output:
+        expand(PREDICTIONS, split=SPLITS, allow_missing=True),
+    log:
+        f"{OUT}/logs/predict/{{method}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/predict/{{method}}.tsv"
+    conda:
+        "../envs/isogloss.yaml"
+    threads: threads_to_predict
+    resources:
+        mem_mb=memory_mb(4000, 20),
+        runtime=minutes(30, 2),
+    params:
+        code=code_with_model("predict"),
+    script:
+        "../workflow/scripts/predict.py"
+
+
+rule submission:
+    """The test predictions in GeoLingIt's and SMG's formats."""
+    input:
+        posts=POSTS.format(split="test"),
+        predictions=PREDICTIONS.format(method="{method}", split="test"),
+    output:
+        a=f"{OUT}/submissions/{{method}}/{EXPERIMENT.submission}.standard.a.1",
+        b=f"{OUT}/submissions/{{method}}/{EXPERIMENT.submission}.standard.b.1",
+        smg=f"{OUT}/submissions/{{method}}/{EXPERIMENT.submission}.smg.txt",
+    log:
+        f"{OUT}/logs/submission/{{method}}.log",
+    conda:
+        "../envs/isogloss.yaml"
+    params:
+        code=code_hash("submission"),
+    script:
+        "../workflow/scripts/submission.py"
+
+
+checkpoint shard:
+    """Cut an unlabelled corpus into pieces for parallel jobs."""
+    input:
+        lambda wildcards: on_disk([EXPERIMENT.locate.files[wildcards.corpus]]),
+    output:
+        directory(f"{OUT}/shards/{{corpus}}/posts"),
+    log:
+        f"{OUT}/logs/shard/{{corpus}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/shard/{{corpus}}.tsv"
+    conda:
+        "../envs/isogloss.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory_mb(2000),
+        runtime=minutes(10, 0.05),
+    params:
+        posts=EXPERIMENT.locate.shard_posts,
+        code=code_hash("shard"),
+    script:
+        "../workflow/scripts/shard.py"
+
+
+rule locate_shard:
+    """Locate one shard's posts."""
+    input:
+        model=MODEL.format(method=EXPERIMENT.locate.method),
+        shards=rules.shard.output[0],
+    output:
+        f"{OUT}/shards/{{corpus}}/located/{{shard}}.parquet",
+    log:
+        f"{OUT}/logs/locate_shard/{{corpus}}/{{shard}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/locate_shard/{{corpus}}/{{shard}}.tsv"
+    conda:
+        "../envs/isogloss.yaml"
+    threads: threads_to_predict
+    resources:
+        mem_mb=memory_mb(4000, 20),
+        runtime=minutes(30, 2),
+    params:
+        code=lambda wildcards: code_hash("locate_shard", *model_modules(EXPERIMENT.locate.method)),
+    script:
+        "../workflow/scripts/locate_shard.py"
+
+
+rule gather:
+    """Join the located shards in the input's order."""
+    input:
+        located_shards,
+    output:
+        f"{OUT}/located/{{corpus}}.parquet",
+    log:
+        f"{OUT}/logs/gather/{{corpus}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/gather/{{corpus}}.tsv"
+    conda:
+        "../envs/isogloss.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory_mb(2000),
+        runtime=minutes(10, 0.05),
+    params:
+        code=code_hash("gather"),
+    script:
+        "../workflow/scripts/gather.py"

@@ -1,0 +1,99 @@
+rule fetch_encoder:
+    """Copy an encoder from the hub or a folder, so that later jobs need no network."""
+    input:
+        lambda wildcards: files_in(FETCHED_ENCODERS[wildcards.encoder]),
+    output:
+        directory(ENCODER),
+    log:
+        f"{OUT}/logs/fetch_encoder/{{encoder}}.log",
+    wildcard_constraints:
+        encoder=one_of(FETCHED_ENCODERS),
+    localrule: True
+    conda:
+        "../envs/isogloss.yaml"
+    resources:
+        connections=1,
+    params:
+        name=lambda wildcards: FETCHED_ENCODERS[wildcards.encoder],
+        code=code_hash("fetch_encoder"),
+    script:
+        "../workflow/scripts/fetch_encoder.py"
+
+
+rule tokenizer:
+    """Train a WordPiece tokenizer for an encoder built from scratch."""
+    input:
+        unlabelled_text,
+    output:
+        directory(f"{OUT}/tokenizers/{{encoder}}"),
+    log:
+        f"{OUT}/logs/tokenizer/{{encoder}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/tokenizer/{{encoder}}.tsv"
+    conda:
+        "../envs/isogloss.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory_mb(2000, 30),
+        runtime=minutes(20, 1),
+    params:
+        vocabulary=lambda wildcards: pretraining_of(wildcards).vocabulary,
+        code=code_hash("tokenizer"),
+    script:
+        "../workflow/scripts/tokenizer.py"
+
+
+rule pretrain_masked:
+    """Masked-language pre-training, from scratch or continued."""
+    input:
+        text=unlabelled_text,
+        start=pretraining_start,
+    output:
+        directory(ENCODER),
+    log:
+        f"{OUT}/logs/pretrain_masked/{{encoder}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/pretrain_masked/{{encoder}}.tsv"
+    wildcard_constraints:
+        encoder=one_of(EXPERIMENT.encoders),
+    conda:
+        "../envs/isogloss.yaml"
+    threads: EXPERIMENT.threads
+    resources:
+        mem_mb=memory_mb(8000, 50),
+        runtime=minutes(240, 30),
+        gpu=EXPERIMENT.gpus,
+    params:
+        settings=lambda wildcards: pretraining_of(wildcards).model_dump_json(),
+        checkpoints=checkpoint_folder("pretrain_masked"),
+        seed=EXPERIMENT.seed,
+        code=code_hash("pretrain_masked"),
+    script:
+        "../workflow/scripts/pretrain_masked.py"
+
+
+rule pretrain_contrastive:
+    """Contrastive pre-training, which draws a region's posts together."""
+    input:
+        triples=rules.triples.output[0],
+        encoder=lambda wildcards: encoder_folder(recipe_of(wildcards).encoder),
+    output:
+        directory(f"{OUT}/contrastive/{{method}}"),
+    log:
+        f"{OUT}/logs/pretrain_contrastive/{{method}}.log",
+    benchmark:
+        f"{OUT}/benchmarks/pretrain_contrastive/{{method}}.tsv"
+    conda:
+        "../envs/isogloss.yaml"
+    threads: EXPERIMENT.threads
+    resources:
+        mem_mb=memory_mb(8000, 50),
+        runtime=minutes(240, 30),
+        gpu=EXPERIMENT.gpus,
+    params:
+        settings=lambda wildcards: recipe_of(wildcards).contrastive.model_dump_json(),
+        checkpoints=checkpoint_folder("pretrain_contrastive"),
+        seed=lambda wildcards: recipe_of(wildcards).seed,
+        code=code_hash("pretrain_contrastive"),
+    script:
+        "../workflow/scripts/pretrain_contrastive.py"

@@ -1,0 +1,138 @@
+"""Faults in a config, found before any job starts and told in one message."""
+
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from isogloss.config.experiment import Experiment
+from isogloss.config.neural import TransformerRecipe
+from isogloss.config.recipes import EntropyRecipe, gives_region_probabilities, members_of
+from isogloss.errors import InputError, suggestion
+from isogloss.geo.shipped import boundary_path
+
+BUILT_IN_TEXT = ("train", "dialect")
+
+
+def is_url(source: str) -> bool:
+    return source.startswith(("http://", "https://"))
+
+
+def describe(error: ValidationError) -> str:
+    """The first fault, with unknown keys first: a misspelt key also makes the right one missing."""
+    fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    parts = [str(part) for part in fault["loc"] if part != "[key]"]
+    known = _keys_beside(parts) if fault["type"] == "extra_forbidden" else []
+    if parts[0] == "methods":
+        del parts[2:3]  # pydantic puts the recipe's kind there
+    key = ".".join(parts)
+    match fault["type"]:
+        case "extra_forbidden":
+            return f"Unknown key '{key}' in the config. {suggestion(parts[-1], known)}"
+        case "missing":
+            return f"The config needs the key '{key}'."
+        case "union_tag_not_found":
+            return f"{key} needs `kind`, or `like` with the name of another method."
+        case "string_pattern_mismatch" if parts[-1] != "date":
+            return f"{key}: a name may hold only letters, digits, '_', '.' and '-', not {fault['input']!r}."
+    return f"{key}: {fault['msg']}; got {fault['input']!r:.80}."
+
+
+def _keys_beside(location: list[str]) -> list[str]:
+    schema = Experiment.model_json_schema()
+
+    def resolve(node: dict[str, Any]) -> dict[str, Any]:
+        node = node.get("anyOf", [node])[0]
+        return schema["$defs"][node["$ref"].rpartition("/")[2]] if "$ref" in node else node
+
+    node = schema
+    for part in location[:-1]:
+        if "discriminator" in node:
+            node = {"$ref": node["discriminator"]["mapping"][part]}
+        elif "properties" in node:
+            node = node["properties"][part]
+        else:
+            node = node.get("items") or next(iter(node["patternProperties"].values()))
+        node = resolve(node)
+    return list(node["properties"])
+
+
+def check_experiment(experiment: Experiment) -> None:
+    boundary_path(experiment.area)
+    methods = needed_methods(experiment)
+    for name in methods:
+        _check_members(name, experiment)
+    wikipedia = experiment.lexicon.wikipedia
+    for edition in wikipedia.editions:
+        if not wikipedia.regions.get(edition):
+            raise InputError(
+                f"Say which region the Wikipedia edition '{edition}' speaks for, in "
+                f"lexicon.wikipedia.regions. {suggestion(edition, wikipedia.regions)}"
+            )
+    for split in ("train", "dev", "test"):
+        _check_files(f"data.{split}", getattr(experiment.data, split), experiment.data.help)
+    _check_files("locate.files", list(experiment.locate.files.values()))
+    _check_files("lexicon.files", [source.path for source in experiment.lexicon.files])
+    _check_files("lexicon.wikipedia.local", list(wikipedia.local.values()))
+    for recipe in (experiment.methods[name] for name in methods):
+        if isinstance(recipe, TransformerRecipe) and not recipe.start:
+            _check_encoder(recipe.encoder, experiment)
+
+
+def needed_methods(experiment: Experiment) -> list[str]:
+    """The methods to run and all that they depend on, members first."""
+    wanted = [("run", name) for name in experiment.run]
+    wanted += [("locate.method", experiment.locate.method)] if experiment.locate.files else []
+    members: dict[str, list[str]] = {}
+    while wanted:
+        key, name = wanted.pop(0)
+        if name not in experiment.methods:
+            raise InputError(f"{key}: unknown method '{name}'. {suggestion(name, experiment.methods)}")
+        if name not in members:
+            members[name] = members_of(experiment.methods[name])
+            wanted += [(f"methods.{name}", member) for member in members[name]]
+    try:
+        return list(TopologicalSorter(members).static_order())
+    except CycleError as error:
+        raise InputError(
+            f"These methods depend on each other in a circle: {' > '.join(error.args[1])}."
+        ) from None
+
+
+def _check_members(name: str, experiment: Experiment) -> None:
+    recipe = experiment.methods[name]
+    for member in members_of(recipe):
+        other = experiment.methods[member]
+        if isinstance(recipe, TransformerRecipe) and not isinstance(other, TransformerRecipe):
+            raise InputError(f"methods.{name}.start: '{member}' is not a transformer.")
+        if isinstance(recipe, EntropyRecipe) and not gives_region_probabilities(other):
+            raise InputError(f"methods.{name}: '{member}' gives no probabilities of regions.")
+    if isinstance(recipe, TransformerRecipe) and recipe.start and recipe.contrastive:
+        raise InputError(
+            f"methods.{name}: `start` and `contrastive` both give it its first weights. Keep one."
+        )
+
+
+def _check_encoder(name: str, experiment: Experiment, heirs: tuple[str, ...] = ()) -> None:
+    if name in heirs:
+        raise InputError(f"The encoders {', '.join(heirs)} start from each other in a circle.")
+    if name not in experiment.encoders:
+        if name.startswith((".", "/", "~")) and not Path(name).is_dir():
+            raise InputError(f"The encoder folder {name} does not exist.")
+        return
+    encoder, lexicon = experiment.encoders[name], experiment.lexicon
+    _check_files(f"encoders.{name}.text", [text for text in encoder.text if text not in BUILT_IN_TEXT])
+    if "dialect" in encoder.text and not (
+        lexicon.files or lexicon.wikipedia.editions or lexicon.dialettando.start
+    ):
+        raise InputError(f"encoders.{name}.text asks for dialect text, but `lexicon` names no source.")
+    if encoder.start:
+        _check_encoder(encoder.start, experiment, (*heirs, name))
+
+
+def _check_files(key: str, sources: list[str], advice: str = "") -> None:
+    for source in sources:
+        if not is_url(source) and not Path(source).is_file():
+            fault = "is a folder, not a file" if Path(source).is_dir() else "does not exist"
+            raise InputError(f"{key}: {source} {fault}. {advice}".strip())

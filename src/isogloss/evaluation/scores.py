@@ -1,0 +1,61 @@
+"""Macro F1 and distance, as the organisers compute them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from isogloss.errors import InputError
+from isogloss.evaluation.pairing import paired
+from isogloss.geo.distance import COORDINATES, Array, haversine, summarise_km
+from isogloss.models.metrics import macro_f1
+from isogloss.posts.read import region_key
+
+SCORES = ("macro_f1", "mean_km", "median_km")
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """How each post fared. Regions are indices, with -1 where unknown, and distances are NaN where unknown."""
+
+    gold: Array
+    predicted: Array
+    errors_km: Array
+    radii_km: Array
+
+    @classmethod
+    def of(cls, gold: pd.DataFrame, predictions: pd.DataFrame) -> "Outcomes":
+        predictions = paired(gold, predictions)
+        for column in ("region", "latitude"):
+            missing = (predictions[column].isna() & gold[column].notna()).to_numpy()
+            if missing.any() and predictions[column].notna().any():
+                raise InputError(f"The prediction for gold post {missing.argmax() + 1} has no {column}.")
+        names = pd.concat([gold["region"], predictions["region"]]).astype("category")
+        regions = pd.factorize(names.map(region_key, na_action="ignore"))[0]
+        errors = haversine(gold[COORDINATES], predictions[COORDINATES])
+        radii = predictions.reindex(columns=["radius_km"]).to_numpy(dtype=float)[:, 0]
+        return cls(regions[: len(gold)], regions[len(gold) :], errors, radii)
+
+    def score(self, name: str, rows: Array | slice = slice(None)) -> float:
+        """One of `SCORES` over the posts in `rows`; NaN if none of them can be scored so."""
+        if name == "macro_f1":
+            gold, predicted = self.gold[rows], self.predicted[rows]
+            known = (gold >= 0) & (predicted >= 0)
+            return macro_f1(gold[known], predicted[known]) if known.any() else np.nan
+        errors = self.errors_km[rows]
+        errors = errors[~np.isnan(errors)]
+        return float(summarise_km(errors, name)) if len(errors) else np.nan  # type: ignore[arg-type]
+
+    def coverage(self) -> float:
+        """The share of true places within `radius_km`."""
+        known = ~np.isnan(self.errors_km + self.radii_km)
+        return float(np.mean(self.errors_km[known] <= self.radii_km[known])) if known.any() else np.nan
+
+
+def evaluate(gold: pd.DataFrame, predictions: pd.DataFrame) -> dict[str, float | None]:
+    """`n` and the three scores; None for one that the files' columns do not allow."""
+    outcomes = Outcomes.of(gold, predictions)
+    scores = {name: outcomes.score(name) for name in SCORES}
+    if np.isnan(list(scores.values())).all():
+        raise InputError("Nothing to score: gold and predictions share neither regions nor coordinates.")
+    return {"n": len(gold)} | {name: None if np.isnan(score) else score for name, score in scores.items()}

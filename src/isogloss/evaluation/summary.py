@@ -1,0 +1,30 @@
+"""What a finished run prints."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from isogloss.evaluation.scores import SCORES
+from isogloss.posts.sample import MODEL_WRITTEN, SAMPLE_CAUTION
+
+
+def summary(results: Path) -> str:
+    """The scores and the report's place, as far as they exist: a run may have had another target."""
+    parts = []
+    if (results / "scores.tsv").is_file():
+        scores = pd.read_csv(results / "scores.tsv", sep="\t")
+        parts.append(_shown(scores[["method", "split", "n", *SCORES]]))
+        if (seeds := results / "tables" / "seeds.tsv").is_file() and len(
+            spread := pd.read_csv(seeds, sep="\t")
+        ):
+            parts.append(f"Mean and standard deviation over seeds:\n{_shown(spread)}")
+        if (scores["data"] == MODEL_WRITTEN).any():
+            parts.append(SAMPLE_CAUTION)
+    if (results / "report.html").is_file():
+        parts.append(f"Report: {results / 'report.html'}")
+    return "\n" + "\n\n".join(parts)
+
+
+def _shown(table: pd.DataFrame) -> str:
+    formats = {name: ("{:.4f}" if "f1" in name else "{:.2f}").format for name in table.select_dtypes(float)}
+    return table.to_string(index=False, formatters=formats, na_rep="")

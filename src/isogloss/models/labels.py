@@ -1,0 +1,25 @@
+"""Posts' labels as arrays."""
+
+import numpy as np
+import pandas as pd
+
+from isogloss.errors import InputError
+from isogloss.geo.area import Area
+from isogloss.geo.distance import COORDINATES, Array
+
+
+def labelled(posts: pd.DataFrame, role: str = "training") -> pd.DataFrame:
+    """The posts that have a region, as all that have coordinates do."""
+    known = posts[posts["region"].notna()]
+    if known.empty:
+        raise InputError(f"None of the {role} posts has a region or coordinates.")
+    return known.reset_index(drop=True)
+
+
+def located_points(posts: pd.DataFrame, area: Area) -> tuple[Array, Array]:
+    """Which labelled posts have coordinates, and those. If none has, their regions' centres stand in."""
+    points = posts[COORDINATES].to_numpy(dtype=float)
+    rows = np.flatnonzero(~np.isnan(points[:, 0]))
+    if len(rows):
+        return rows, points[rows]
+    return np.arange(len(posts)), area.centres[area.region_indices(posts["region"])]

@@ -1,0 +1,29 @@
+"""Predictions beside the rows that they are for."""
+
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+
+from isogloss.geo.distance import COORDINATES, Metric
+from isogloss.models.base import Model
+
+
+def locate_rows(
+    model: Model, chunks: Iterable[pd.DataFrame], metric: Metric | None = None
+) -> Iterator[pd.DataFrame]:
+    """Each chunk's `id` and `text`, the prediction and its nearest `town`, then the chunk's other columns.
+
+    An input column with the name of one of ours gets the prefix `input_`.
+    """
+    for chunk in chunks:
+        found = model.predict(chunk["text"], metric)
+        towns = model.area.nearest_towns(found[COORDINATES].to_numpy())
+        found.insert(3, "town", pd.array(towns, dtype="str"))
+        others = chunk.drop(columns=["id", "text"])
+        ours = {name.lower() for name in found}
+        for name in [name for name in others if name.lower() in ours]:
+            free = f"input_{name}"
+            while free in others:
+                free = f"input_{free}"
+            others = others.rename(columns={name: free})
+        yield pd.concat([chunk[["id", "text"]], found, others], axis=1)

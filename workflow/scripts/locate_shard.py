@@ -1,0 +1,11 @@
+from pathlib import Path
+
+from isogloss.jobs.job import job
+from isogloss.models.folder import load
+from isogloss.models.locating import locate_rows
+from isogloss.posts.stream import stream_rows
+from isogloss.posts.write import write_chunks
+
+with job(snakemake) as (inputs, outputs, _):
+    shard = Path(inputs.shards, f"{snakemake.wildcards.shard}.parquet")
+    write_chunks(locate_rows(load(inputs.model), stream_rows(shard)), outputs[0])

@@ -1,0 +1,17 @@
+from pathlib import Path
+
+import pandas as pd
+
+from isogloss.evaluation.comparison import compare, over_seeds
+from isogloss.jobs.job import job
+from isogloss.posts.write import write_table
+
+with job(snakemake) as (inputs, outputs, params):
+    tables = []
+    for posts, note in zip(map(Path, inputs.posts), params.notes, strict=True):
+        files = [path for path in map(Path, inputs.predictions) if path.name == posts.name]
+        predictions = {path.parent.name: pd.read_parquet(path) for path in files}
+        tables.append(compare(pd.read_parquet(posts), predictions, posts.stem, params.seed, note))
+    scores = pd.concat(tables, ignore_index=True).infer_objects()
+    write_table(scores, outputs.scores)
+    write_table(over_seeds(scores), outputs.seeds)

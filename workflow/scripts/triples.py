@@ -1,0 +1,11 @@
+import pandas as pd
+
+from isogloss.config.lexicon import Augmentation
+from isogloss.jobs.job import job
+from isogloss.lexicon.augment import contrastive_triples
+from isogloss.posts.write import write_table
+
+with job(snakemake) as (inputs, outputs, params):
+    train, vocabulary = pd.read_parquet(inputs.train), pd.read_parquet(inputs.vocabulary)
+    settings = Augmentation.model_validate_json(params.settings)
+    write_table(contrastive_triples(train, vocabulary, settings, params.seed), outputs[0])
