@@ -1,0 +1,52 @@
+from isogloss.report.contents import CAPTIONS, PUBLISHED, TEMPLATES
+from isogloss.report.contents import as_built, figure_names, methods_of, table_names
+
+BUILT = as_built(EXPERIMENT)
+SOURCES = [
+    (split, source, *on_disk([source])) for split in ("train", *SPLITS) for source in getattr(DATA, split)
+]
+
+
+def report_items(category, names, ending):
+    path, caption = f"{OUT}/report/{category.lower()}/{{}}.{ending}", "../workflow/report/{}.rst"
+    return [report(path.format(name), caption.format(name), category, labels={"name": name}) for name in names]
+
+
+rule report_page:
+    """report.html, its figures and tables as files, and the config with every default filled in."""
+    input:
+        rules.area.output,
+        rules.scores.output,
+        rules.overlap.output,
+        rules.training_table.output,
+        expand(POSTS, split=["train", *SPLITS]),
+        expand(PREDICTIONS, method=EXPERIMENT.run, split=SPLITS),
+        expand(PREDICTIONS, method=[METHODS[name].base for name in of_kind("rectified")[:1]], split=SPLITS),
+        expand(MODEL, method=of_kind("atlas", "transformer")),
+        expand(rules.strongest_features.output, method=methods_of(BUILT, "logreg", "lexicon")),
+        expand(ENCODER, encoder=BUILT.encoders),
+        expand(rules.pretrain_contrastive.output, method=methods_of(BUILT, "transformer", "contrastive")),
+        [path for _, _, path in SOURCES],
+        [PUBLISHED, *files_in(CAPTIONS), *files_in(TEMPLATES)],
+    output:
+        page=f"{OUT}/report.html",
+        config=f"{OUT}/config.yaml",
+        figures=report_items("Figures", figure_names(BUILT), "png"),
+        tables=report_items("Tables", table_names(BUILT), "tsv"),
+        latex=expand(f"{OUT}/report/tables/{{name}}.tex", name=table_names(BUILT)),
+    log:
+        f"{OUT}/logs/report.log",
+    benchmark:
+        f"{OUT}/benchmarks/report.tsv"
+    conda:
+        "../envs/isogloss.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory_mb(2000, 5),
+        runtime=minutes(15, 0.05),
+    params:
+        experiment=BUILT.model_dump_json(),
+        sources=SOURCES,
+        code=code_hash("report", *[MODEL_CLASSES["atlas"][0]] if of_kind("atlas") else []),
+    script:
+        "../workflow/scripts/report.py"

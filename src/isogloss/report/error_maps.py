@@ -1,0 +1,68 @@
+"""Maps of where a method goes wrong."""
+
+import numpy as np
+from matplotlib.collections import LineCollection
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+
+from isogloss.config.recipes import members_of
+from isogloss.geo.distance import COORDINATES, haversine
+from isogloss.report.basemap import basemap, colour_bar, draw_shapes
+from isogloss.report.colours import BLUE, HEAT, INK, LINES
+from isogloss.report.contents import methods_of
+from isogloss.report.results import Results, UnavailableError
+from isogloss.report.style import HEAT_MAP, legend_below
+
+MOST_LINES = 300  # more hide the map
+
+
+def errors(figure: Figure, results: Results) -> None:
+    method = results.ranked(results.experiment.metric)[0]
+    placed = results.placed(method)
+    shown = placed.sample(min(len(placed), MOST_LINES), random_state=results.experiment.seed)
+    shown = shown.sort_values("error_km", ascending=False)
+    true, predicted = (table[COORDINATES].to_numpy() for table in (results.gold.loc[shown.index], shown))
+    axes = basemap(figure, results.area, np.vstack([true, predicted]))
+    lines = LineCollection(
+        list(np.stack([true, predicted], axis=1)[..., ::-1]),
+        array=shown["error_km"],
+        cmap=LinearSegmentedColormap.from_list("errors", HEAT[2:]),
+        clim=(0, max(shown["error_km"].max(), 1)),
+        linewidth=0.7,
+        alpha=0.75,
+        zorder=3,
+    )
+    axes.add_collection(lines, autolim=False)
+    axes.scatter(true[:, 1], true[:, 0], s=5, color=INK, linewidth=0, zorder=4)
+    colour_bar(axes, lines, "Error, km")
+    count = f"{len(shown)} of {len(placed):,}" if len(shown) < len(placed) else len(placed)
+    axes.set_title(results.about(method, f"{count} {results.split} posts"))
+
+
+def region_errors(figure: Figure, results: Results) -> None:
+    method, area = results.ranked(results.experiment.metric)[0], results.area
+    medians = results.placed(method)["error_km"].groupby(results.gold["region"]).median()
+    axes = basemap(figure, area)
+    shapes = area.shapes[area.region_indices(medians.index.to_series())]
+    fill = draw_shapes(axes, shapes, array=medians, cmap=HEAT_MAP, clim=(0, max(medians.max(), 1)), zorder=1)
+    colour_bar(axes, fill, "Median error, km (grey: no posts)")
+    axes.set_title(results.about(method, results.split))
+
+
+def rectification(figure: Figure, results: Results) -> None:
+    method = methods_of(results.experiment, "rectified")[0]
+    [base] = members_of(results.experiment.methods[method])
+    before, after = (results.predictions(name)[COORDINATES].to_numpy() for name in (base, method))
+    moved = np.flatnonzero((before != after).any(axis=1))
+    if not len(moved):
+        raise UnavailableError(f"Every {results.split} point of {base} was on land, so {method} moved none.")
+    shown = np.random.default_rng(results.experiment.seed).permutation(moved)[:MOST_LINES]
+    axes = basemap(figure, results.area, before[shown])
+    moves = np.stack([before[shown], after[shown]], axis=1)[..., ::-1]
+    axes.add_collection(LineCollection(list(moves), color=INK, linewidth=0.5, zorder=3), autolim=False)
+    axes.scatter(*moves[:, 0].T, s=11, facecolor="white", edgecolor=BLUE, linewidth=0.7, zorder=4, label=base)
+    axes.scatter(*moves[:, 1].T, s=9, color=LINES[0], linewidth=0, zorder=5, label=method)
+    legend_below(figure)
+    distance = np.median(haversine(before[moved], after[moved]))
+    moves_made = f"{len(moved):,} of {len(before):,} points moved, by a median of {distance:.0f} km"
+    axes.set_title(f"{results.about(results.split)}\n{moves_made}")

@@ -1,0 +1,76 @@
+"""How each table is arranged for reading. The TSV files keep every column, unrounded."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+
+from isogloss.evaluation.scores import SCORES
+from isogloss.report.cells import Cell, Column, Grid, grid
+from isogloss.report.published import OURS
+
+
+def _scores(table: pd.DataFrame) -> Grid:
+    table = table.sort_values("split", ascending=False, kind="stable")
+    sizes = table["split"].str.capitalize() + table["n"].map(" · {:,} posts".format)
+    return grid(table, ["method", *SCORES, "coverage"], sizes + (" · " + table["data"]).fillna(""))
+
+
+def _published(table: pd.DataFrame) -> Grid:
+    sets = table["data_set"] + " · recognised by its " + table["recognised_by"]
+    return grid(
+        table.assign(emphasis=table["source"] == OURS), ["system", *SCORES, "train_posts", "source"], sets
+    )
+
+
+def _region_f1(table: pd.DataFrame) -> Grid:
+    methods = [Column("f1", method, True) for method in table["method"].unique()]
+    rows = [
+        [Cell(region), Cell(f"{count:,}"), *(Cell(f"{100 * f1:.0f}", shade=f1) for f1 in scores)]
+        for (region, count), scores in table.groupby(["region", "n"], sort=False)["f1"]
+    ]
+    return Grid([Column("region", "Region", False), Column("n", "Posts", True), *methods], {"": rows})
+
+
+def _surest(table: pd.DataFrame) -> Grid:
+    shares = [
+        Column("kept", f"Surest {share:.0%}" if share < 1 else "All", True)
+        for share in table["kept"].unique()
+    ]
+    groups = {
+        heading: [
+            [Cell(method), *(Cell(f"{km:,.1f}") for km in errors)]
+            for method, errors in table.groupby("method", sort=False)[metric]
+        ]
+        for metric, heading in (("mean_km", "Mean km"), ("median_km", "Median km"))
+    }
+    return Grid([Column("method", "Method", False), *shares], groups)
+
+
+def _word_lists(table: pd.DataFrame, column: str) -> Grid:
+    lists = table.groupby(["method", "region"], sort=False)[column].agg(list).reset_index(name=f"{column}s")
+    return grid(lists, ["region", f"{column}s"], "By " + lists["method"])
+
+
+def _mistakes(table: pd.DataFrame) -> Grid:
+    return grid(table, ["text", "region", "predicted", "error_km", "confidence"], "By " + table["method"])
+
+
+def _seeds(table: pd.DataFrame) -> Grid:
+    return grid(table, ["method", "split", "seeds", *SCORES])
+
+
+_LAYOUTS: dict[str, Callable[[pd.DataFrame], Grid]] = {
+    "scores": _scores,
+    "published": _published,
+    "seeds": _seeds,
+    "region_f1": _region_f1,
+    "surest": _surest,
+    "telling_words": partial(_word_lists, column="word"),
+    "features": partial(_word_lists, column="feature"),
+    "mistakes": _mistakes,
+}
+
+
+def arranged(name: str, table: pd.DataFrame) -> Grid:
+    return _LAYOUTS.get(name, grid)(table)

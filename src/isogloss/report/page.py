@@ -1,0 +1,45 @@
+"""report.html: one page that holds its own styles and pictures, and runs no script."""
+
+import base64
+from pathlib import Path
+
+from isogloss.evaluation.scores import SCORES
+from isogloss.posts.sample import SAMPLE_CAUTION
+from isogloss.report.cells import HEADINGS, Grid, shown
+from isogloss.report.contents import caption
+from isogloss.report.provenance import shareable_config
+from isogloss.report.rendering import area_title, render
+from isogloss.report.results import Results
+
+
+def report_page(
+    results: Results, tables: dict[str, Grid], figures: dict[str, Path], missing: dict[str, str]
+) -> str:
+    """`missing` says, for each figure that could not be drawn, why."""
+    return render(
+        "report.html",
+        experiment=results.experiment,
+        area=area_title(results.area),
+        sizes={split: len(posts) for split, posts in results.posts.items()},
+        split=results.split,
+        caution=SAMPLE_CAUTION if results.model_written else "",
+        headlines=_headlines(results),
+        tables=tables,
+        figures={name: base64.b64encode(path.read_bytes()).decode() for name, path in figures.items()},
+        missing=missing,
+        captions={name: caption(name) for name in [*tables, *figures]},
+        config=shareable_config(results.experiment),
+    )
+
+
+def _headlines(results: Results) -> list[dict[str, str]]:
+    scores = results.scores[results.scores["split"] == results.split].set_index("method")
+    headlines = []
+    for name in SCORES:
+        if scores[name].notna().any():
+            method = results.ranked(name)[0]
+            value, low, high = (shown(name, scores.at[method, name + end]) for end in ("", "_low", "_high"))
+            headlines.append(
+                {"name": HEADINGS[name], "method": method, "value": value, "low": low, "high": high}
+            )
+    return headlines

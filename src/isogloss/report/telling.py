@@ -1,0 +1,47 @@
+"""Each region's telling words."""
+
+import numpy as np
+import pandas as pd
+
+from isogloss.lexicon.words import count_posts
+from isogloss.models.base import Model
+from isogloss.models.folder import load
+from isogloss.report.contents import methods_of
+from isogloss.report.results import Results
+
+WORDS = 10
+_CANDIDATES = 150
+_MOST_POSTS = 100_000
+_PSEUDO_COUNT = 5
+
+
+def telling_words(results: Results) -> pd.DataFrame:
+    train = results.posts["train"].dropna(subset="region")
+    train = train.sample(min(len(train), _MOST_POSTS), random_state=results.experiment.seed)
+    atlases = methods_of(results.experiment, "atlas")
+    words = rank_words(train, load(results.folder / "models" / atlases[0]) if atlases else None)
+    return words.assign(method=atlases[0] if atlases else "word counts")
+
+
+def rank_words(posts: pd.DataFrame, model: Model | None) -> pd.DataFrame:
+    """`lift` is how many times likelier a word makes its region: by the model, or else by counts alone."""
+    words = count_posts(posts).groupby(["region", "word"], as_index=False)["count"].sum()
+    counts = words["count"]
+    prior = counts.groupby(words["region"]).transform("sum") / counts.sum()
+    everywhere = counts.groupby(words["word"]).transform("sum")
+    words["lift"] = (counts / prior + _PSEUDO_COUNT) / (everywhere + _PSEUDO_COUNT)
+    words = _strongest(words[counts > 1], _CANDIDATES)
+    if model is not None:
+        # The empty text gets the model's prior.
+        probabilities = model.guess([*words["word"], ""]).region_probabilities
+        assert probabilities is not None
+        regions = model.area.region_indices(words["region"])
+        words["lift"] = probabilities[np.arange(len(words)), regions] / probabilities[-1, regions]
+    return _strongest(words, WORDS)
+
+
+def _strongest(words: pd.DataFrame, count: int) -> pd.DataFrame:
+    words = words[words["lift"] > 1]
+    strength = np.log(words["lift"]) * np.log1p(words["count"])
+    ranked = words.iloc[np.argsort(-strength, kind="stable")].groupby("region").head(count)
+    return ranked.sort_values("region", kind="stable", ignore_index=True)
