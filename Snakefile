@@ -1,4 +1,4 @@
-"""isogloss: from posts to models, predictions, scores and a report. See README.md."""
+# isogloss: from posts to models, predictions, scores and a report. See README.md.
 
 import sys
 
@@ -6,6 +6,7 @@ from snakemake.utils import min_version
 
 from isogloss.config.load import load_experiment
 from isogloss.errors import InputError
+from isogloss.jobs.state import claim
 
 min_version("9.27")
 
@@ -25,6 +26,15 @@ include: "rules/ensemble.smk"
 include: "rules/rectify.smk"
 include: "rules/predict.smk"
 include: "rules/evaluate.smk"
+include: "rules/report.smk"
+
+
+onstart:
+    global LOCK
+    try:
+        LOCK = claim(OUT)
+    except InputError as error:
+        sys.exit(f"Error: {error}")
 
 
 onsuccess:

@@ -1,16 +1,20 @@
 rule area:
     """Read the boundary, rasterise it at 1.5 km and find its towns."""
     input:
-        boundary_files(),
+        boundary_files,
     output:
         directory(f"{OUT}/area"),
     log:
         f"{OUT}/logs/area.log",
     conda:
         "../envs/isogloss.yaml"
+    resources:
+        mem_mb=memory_mb(2000, 20, 3),
+        runtime=minutes(10, 0.1),
     params:
         area=EXPERIMENT.area,
         region_column=EXPERIMENT.region_column,
+        content=content_of(boundary_files),
         code=code_hash("area"),
     script:
         "../workflow/scripts/area.py"
@@ -38,7 +42,7 @@ rule download:
 rule posts:
     """Read a split's files into the posts table."""
     input:
-        files=lambda wildcards: on_disk(getattr(DATA, wildcards.split.replace("whole", "train"))),
+        files=split_files,
         area=rules.area.output[0],
     output:
         POSTS,
@@ -56,6 +60,7 @@ rule posts:
         runtime=minutes(10, 0.1),
     params:
         outside_km=DATA.outside_km,
+        content=content_of(split_files),
         code=code_hash("posts"),
     script:
         "../workflow/scripts/posts.py"
@@ -74,6 +79,9 @@ if not DATA.dev:
             f"{OUT}/logs/hold_out.log",
         conda:
             "../envs/isogloss.yaml"
+        resources:
+            mem_mb=memory_mb(2000, 20, 3),
+            runtime=minutes(10, 0.1),
         params:
             share=DATA.dev_share,
             seed=EXPERIMENT.seed,
@@ -93,6 +101,9 @@ rule overlap:
         f"{OUT}/logs/overlap.log",
     conda:
         "../envs/isogloss.yaml"
+    resources:
+        mem_mb=memory_mb(2000, 20, 3),
+        runtime=minutes(10, 0.1),
     params:
         code=code_hash("overlap"),
     script:

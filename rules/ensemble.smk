@@ -13,10 +13,12 @@ rule entropy_ensemble:
         method=one_of(of_kind("entropy_ensemble")),
     conda:
         "../envs/isogloss.yaml"
-    threads: threads_to_predict
+    threads: model_threads
     resources:
-        mem_mb=memory_mb(4000, 20),
-        runtime=minutes(30, 2),
+        mem_mb=memory_mb(4000, 20, 3),
+        runtime=minutes(30, 10, 0.1),
+        gpu=cluster_gpu,
+        local_gpu=local_gpu,
     params:
         thresholds=lambda wildcards: recipe_of(wildcards).thresholds,
         code=code_with_model("entropy_ensemble"),
@@ -40,10 +42,12 @@ rule stack:
         method=one_of(of_kind("stack")),
     conda:
         "../envs/isogloss.yaml"
-    threads: threads_to_predict
+    threads: model_threads
     resources:
-        mem_mb=memory_mb(4000, 20),
-        runtime=minutes(30, 2),
+        mem_mb=memory_mb(4000, 20, 3),
+        runtime=minutes(30, 10, 0.1),
+        gpu=cluster_gpu,
+        local_gpu=local_gpu,
     params:
         metric=EXPERIMENT.metric,
         seed=EXPERIMENT.seed,

@@ -34,6 +34,9 @@ rule training_table:
         f"{OUT}/logs/training_table.log",
     conda:
         "../envs/isogloss.yaml"
+    resources:
+        mem_mb=memory_mb(1000),
+        runtime=minutes(10),
     params:
         code=code_hash("training_table"),
     script:
@@ -50,6 +53,9 @@ rule strongest_features:
         f"{OUT}/logs/strongest_features/{{method}}.log",
     conda:
         "../envs/isogloss.yaml"
+    resources:
+        mem_mb=memory_mb(2000, 20, 3),
+        runtime=minutes(10, 0.1),
     params:
         code=code_with_model("strongest_features"),
     script:

@@ -31,9 +31,10 @@ rule parse_dump:
     threads: 1
     resources:
         mem_mb=memory_mb(2000),
-        runtime=minutes(120),
+        runtime=minutes(30, 1, 1),
     params:
         regions=lambda wildcards: LEXICON.wikipedia.regions[wildcards.edition],
+        content=content_of(dump_of),
         code=code_hash("parse_dump"),
     script:
         "../workflow/scripts/parse_dump.py"
@@ -69,6 +70,9 @@ rule parse_dialettando:
         f"{OUT}/logs/parse_dialettando.log",
     conda:
         "../envs/isogloss.yaml"
+    resources:
+        mem_mb=memory_mb(2000, 20, 3),
+        runtime=minutes(10, 0.1),
     params:
         code=code_hash("parse_dialettando"),
     script:
@@ -78,7 +82,7 @@ rule parse_dialettando:
 rule own_words:
     """Read one of the user's word lists or dialect texts."""
     input:
-        file=lambda wildcards: OWN_FILES[wildcards.key].path,
+        file=own_file,
         area=rules.area.output[0],
     output:
         f"{OUT}/lexicon/files/{{key}}.parquet",
@@ -86,8 +90,12 @@ rule own_words:
         f"{OUT}/logs/own_words/{{key}}.log",
     conda:
         "../envs/isogloss.yaml"
+    resources:
+        mem_mb=memory_mb(2000, 20, 3),
+        runtime=minutes(10, 0.1),
     params:
         source=lambda wildcards: OWN_FILES[wildcards.key].model_dump_json(),
+        content=content_of(own_file),
         code=code_hash("own_words"),
     script:
         "../workflow/scripts/own_words.py"

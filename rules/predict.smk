@@ -11,10 +11,12 @@ rule predict:
         f"{OUT}/benchmarks/predict/{{method}}.tsv"
     conda:
         "../envs/isogloss.yaml"
-    threads: threads_to_predict
+    threads: model_threads
     resources:
-        mem_mb=memory_mb(4000, 20),
-        runtime=minutes(30, 2),
+        mem_mb=memory_mb(4000, 20, 3),
+        runtime=minutes(30, 10, 0.1),
+        gpu=cluster_gpu,
+        local_gpu=local_gpu,
     params:
         code=code_with_model("predict"),
     script:
@@ -34,6 +36,9 @@ rule submission:
         f"{OUT}/logs/submission/{{method}}.log",
     conda:
         "../envs/isogloss.yaml"
+    resources:
+        mem_mb=memory_mb(2000, 20, 3),
+        runtime=minutes(10, 0.1),
     params:
         code=code_hash("submission"),
     script:
@@ -43,7 +48,7 @@ rule submission:
 checkpoint shard:
     """Cut an unlabelled corpus into pieces for parallel jobs."""
     input:
-        lambda wildcards: on_disk([EXPERIMENT.locate.files[wildcards.corpus]]),
+        corpus_file,
     output:
         directory(f"{OUT}/shards/{{corpus}}/posts"),
     log:
@@ -58,6 +63,7 @@ checkpoint shard:
         runtime=minutes(10, 0.05),
     params:
         posts=EXPERIMENT.locate.shard_posts,
+        content=content_of(corpus_file),
         code=code_hash("shard"),
     script:
         "../workflow/scripts/shard.py"
@@ -67,7 +73,7 @@ rule locate_shard:
     """Locate one shard's posts."""
     input:
         model=MODEL.format(method=EXPERIMENT.locate.method),
-        shards=rules.shard.output[0],
+        shard=f"{OUT}/shards/{{corpus}}/posts/{{shard}}.parquet",
     output:
         f"{OUT}/shards/{{corpus}}/located/{{shard}}.parquet",
     log:
@@ -76,12 +82,14 @@ rule locate_shard:
         f"{OUT}/benchmarks/locate_shard/{{corpus}}/{{shard}}.tsv"
     conda:
         "../envs/isogloss.yaml"
-    threads: threads_to_predict
+    threads: model_threads
     resources:
-        mem_mb=memory_mb(4000, 20),
-        runtime=minutes(30, 2),
+        mem_mb=memory_mb(4000, 20, 3),
+        runtime=minutes(30, 10, 0.1),
+        gpu=cluster_gpu,
+        local_gpu=local_gpu,
     params:
-        code=lambda wildcards: code_hash("locate_shard", *model_modules(EXPERIMENT.locate.method)),
+        code=code_with_model("locate_shard"),
     script:
         "../workflow/scripts/locate_shard.py"
 

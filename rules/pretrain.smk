@@ -1,7 +1,7 @@
 rule fetch_encoder:
     """Copy an encoder from the hub or a folder, so that later jobs need no network."""
     input:
-        lambda wildcards: files_in(FETCHED_ENCODERS[wildcards.encoder]),
+        encoder_files,
     output:
         directory(ENCODER),
     log:
@@ -15,6 +15,7 @@ rule fetch_encoder:
         connections=1,
     params:
         name=lambda wildcards: FETCHED_ENCODERS[wildcards.encoder],
+        content=content_of(encoder_files),
         code=code_hash("fetch_encoder"),
     script:
         "../workflow/scripts/fetch_encoder.py"
@@ -38,6 +39,7 @@ rule tokenizer:
         runtime=minutes(20, 1),
     params:
         vocabulary=lambda wildcards: pretraining_of(wildcards).vocabulary,
+        content=content_of(unlabelled_text),
         code=code_hash("tokenizer"),
     script:
         "../workflow/scripts/tokenizer.py"
@@ -60,13 +62,15 @@ rule pretrain_masked:
         "../envs/isogloss.yaml"
     threads: EXPERIMENT.threads
     resources:
-        mem_mb=memory_mb(8000, 50),
-        runtime=minutes(240, 30),
-        gpu=EXPERIMENT.gpus,
+        mem_mb=memory_mb(8000, 50, 6),
+        runtime=minutes(240, 30, 0.5),
+        gpu=cluster_gpu,
+        local_gpu=local_gpu,
     params:
         settings=lambda wildcards: pretraining_of(wildcards).model_dump_json(),
         checkpoints=checkpoint_folder("pretrain_masked"),
         seed=EXPERIMENT.seed,
+        content=content_of(unlabelled_text),
         code=code_hash("pretrain_masked"),
     script:
         "../workflow/scripts/pretrain_masked.py"
@@ -87,9 +91,10 @@ rule pretrain_contrastive:
         "../envs/isogloss.yaml"
     threads: EXPERIMENT.threads
     resources:
-        mem_mb=memory_mb(8000, 50),
-        runtime=minutes(240, 30),
-        gpu=EXPERIMENT.gpus,
+        mem_mb=memory_mb(8000, 50, 6),
+        runtime=minutes(240, 30, 0.5),
+        gpu=cluster_gpu,
+        local_gpu=local_gpu,
     params:
         settings=lambda wildcards: recipe_of(wildcards).contrastive.model_dump_json(),
         checkpoints=checkpoint_folder("pretrain_contrastive"),

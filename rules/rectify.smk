@@ -14,8 +14,8 @@ rule rectify:
         "../envs/isogloss.yaml"
     threads: 1
     resources:
-        mem_mb=memory_mb(4000),
-        runtime=minutes(10),
+        mem_mb=memory_mb(2000, 0, 3),
+        runtime=minutes(10, 0, 0.01),
     params:
         code=code_with_model("rectify"),
     script:

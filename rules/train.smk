@@ -57,7 +57,7 @@ rule train_atlas:
         dev=DEV,
         area=rules.area.output[0],
         words=rules.count_words.output if DIALECT_TEXT else [],
-        shipped=lambda wildcards: shipped_files(recipe_of(wildcards), boundary_path(EXPERIMENT.area).stem),
+        shipped=shipped_with_atlas,
     output:
         directory(MODEL),
     log:
@@ -76,6 +76,7 @@ rule train_atlas:
         recipe=recipe_json,
         metric=EXPERIMENT.metric,
         seed=EXPERIMENT.seed,
+        content=content_of(shipped_with_atlas),
         code=code_hash("train_atlas"),
     script:
         "../workflow/scripts/train_atlas.py"
@@ -95,13 +96,14 @@ rule search:
         "../envs/isogloss.yaml"
     threads: EXPERIMENT.threads
     resources:
-        mem_mb=memory_mb(8000, 50),
-        runtime=minutes(240, 30),
-        gpu=EXPERIMENT.gpus,
+        mem_mb=memory_mb(8000, 50, 6),
+        runtime=minutes(240, 30, 0.5),
+        gpu=cluster_gpu,
+        local_gpu=local_gpu,
     params:
         recipe=recipe_json,
         checkpoints=checkpoint_folder("search"),
-        metric=EXPERIMENT.metric,
+        metric=fine_tuning_metric,
         code=code_hash("search"),
     script:
         "../workflow/scripts/search.py"
@@ -124,13 +126,14 @@ rule train_transformer:
         "../envs/isogloss.yaml"
     threads: EXPERIMENT.threads
     resources:
-        mem_mb=memory_mb(8000, 50),
-        runtime=minutes(240, 30),
-        gpu=EXPERIMENT.gpus,
+        mem_mb=memory_mb(8000, 50, 6),
+        runtime=minutes(240, 30, 0.5),
+        gpu=cluster_gpu,
+        local_gpu=local_gpu,
     params:
         recipe=recipe_json,
         checkpoints=checkpoint_folder("train"),
-        metric=EXPERIMENT.metric,
+        metric=fine_tuning_metric,
         code=code_hash("train_transformer"),
     script:
         "../workflow/scripts/train_transformer.py"

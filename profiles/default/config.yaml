@@ -1,7 +1,18 @@
-cores: all
-# Wikimedia allows a client few connections.
-resources:
-  connections: 2
-# So that a file which was touched but not changed reruns nothing, whatever its size.
-max-checksum-file-size: 1PB
+# Snakemake reads this on every run, from any folder and beside any --profile.
+__use_yte__: true
+__definitions__:
+  - import os, sys
+
+# Not with --jobs or a cluster's profile: there it would set every job's threads by this host's cores.
+? >-
+  ?if "SNAKEMAKE_PROFILE" not in os.environ
+  and not any(word.startswith(("-j", "--jobs", "--profile")) for word in sys.argv)
+: cores: all
+
+# After a kill, the same command goes on. The Snakefile takes a lock that ends with its process.
 rerun-incomplete: true
+nolock: true
+
+# A file that was touched but not changed reruns nothing, whatever its size. Rules hash their own code.
+max-checksum-file-size: 1PB
+rerun-triggers: [mtime, params, input, software-env]

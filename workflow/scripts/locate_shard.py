@@ -1,5 +1,3 @@
-from pathlib import Path
-
 from isogloss.jobs.job import job
 from isogloss.models.folder import load
 from isogloss.models.locating import locate_rows
@@ -7,5 +5,4 @@ from isogloss.posts.stream import stream_rows
 from isogloss.posts.write import write_chunks
 
 with job(snakemake) as (inputs, outputs, _):
-    shard = Path(inputs.shards, f"{snakemake.wildcards.shard}.parquet")
-    write_chunks(locate_rows(load(inputs.model), stream_rows(shard)), outputs[0])
+    write_chunks(locate_rows(load(inputs.model), stream_rows(inputs.shard)), outputs[0])

@@ -1,26 +1,27 @@
-"""A fingerprint of the library code behind a rule. Snakemake itself watches only the script."""
+"""A fingerprint of the code behind a rule. Snakemake itself watches only the date of the script."""
 
 import ast
-import hashlib
 from functools import cache
 from pathlib import Path
 
 from isogloss.files import ROOT
+from isogloss.jobs.state import digest
 
 _SOURCE = Path(__file__).resolve().parents[2]
+_PLUMBING = "isogloss.jobs."  # how a job is run has no bearing on its result
 
 
 @cache
 def code_hash(script: str, *modules: str) -> str:
-    """Covers what the script imports from the library, however indirectly, and `modules` likewise."""
-    waiting = [*_parse(ROOT / "workflow" / "scripts" / f"{script}.py")[1], *map(_file, modules)]
+    """Covers the script and what it imports from the library, however indirectly, and `modules` likewise."""
+    waiting = [ROOT / "workflow" / "scripts" / f"{script}.py", *map(_file, modules)]
     digests: dict[Path, str] = {}
     while waiting:
         path = waiting.pop()
         if path not in digests:
             digests[path], imported = _parse(path)
             waiting += imported
-    return hashlib.sha256("".join(sorted(digests.values())).encode()).hexdigest()[:16]
+    return digest("".join(sorted(digests.values())))[:16]
 
 
 def _file(module: str) -> Path:
@@ -29,13 +30,19 @@ def _file(module: str) -> Path:
 
 @cache
 def _parse(path: Path) -> tuple[str, list[Path]]:
-    """A digest that comments and layout do not change, and the library files that `path` imports."""
-    tree = ast.parse(path.read_bytes())
-    modules = [
-        name
-        for node in ast.walk(tree)
-        if isinstance(node, ast.ImportFrom) and node.module and node.module.startswith("isogloss.")
-        for name in (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
-    ]
-    files = [file for file in map(_file, modules) if file.is_file()]
-    return hashlib.sha256(ast.unparse(tree).encode()).hexdigest(), files
+    """A digest that comments, docstrings and layout do not change, and the library files that it imports."""
+    tree, modules = ast.parse(path.read_bytes()), []
+    for node in ast.walk(tree):
+        match node:
+            case ast.Import(names):
+                modules += [alias.name for alias in names]
+            case ast.ImportFrom(str(module), names):
+                modules += [module, *(f"{module}.{alias.name}" for alias in names)]
+            case ast.Module() | ast.ClassDef() | ast.FunctionDef():
+                node.body = [line for line in node.body if not _is_docstring(line)]
+    ours = [name for name in modules if name.startswith("isogloss.") and not name.startswith(_PLUMBING)]
+    return digest(ast.unparse(tree)), [file for file in map(_file, ours) if file.is_file()]
+
+
+def _is_docstring(line: ast.stmt) -> bool:
+    return isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant)

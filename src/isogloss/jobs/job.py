@@ -1,29 +1,43 @@
 """What every workflow script runs inside."""
 
+import atexit
+import gc
+import glob
 import logging
 import os
+import shutil
 import sys
+import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from isogloss.errors import InputError
+from isogloss.jobs.state import lock_of
+
+RUNNER = "ISOGLOSS_RUNNER"  # the variable that holds the id of the Snakemake process which starts the jobs
+_WATCH_SECONDS = 0.5
+
+# Searching torch and transformers for garbage, as they load and again at exit, takes two seconds of each job.
+gc.set_threshold(100_000)
+atexit.register(gc.freeze)
 
 
 @contextmanager
 def job(snakemake: Any) -> Iterator[tuple[Any, Any, Any]]:
     """Yield the rule's input, output and params. Log to its log, and tell bad input in one line."""
     os.environ["RAYON_NUM_THREADS"] = str(snakemake.threads)  # Snakemake sets those of OpenMP and BLAS
-    log, terminal = logging.FileHandler(snakemake.log[0], encoding="utf-8"), logging.StreamHandler()
-    log.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
-    terminal.addFilter(lambda record: record.levelno >= logging.WARNING and record.name != "py.warnings")
-    logging.basicConfig(handlers=[log, terminal], format="%(message)s", force=True)
-    logging.captureWarnings(True)
-    logger = logging.getLogger("isogloss")
-    logger.setLevel(logging.INFO)
+    threading.Thread(target=_end_with, args=(int(os.environ[RUNNER]),), daemon=True).start()
+    logger = _logger(snakemake.log[0])
     logger.info("Starting %s", snakemake.rule)
     try:
-        yield snakemake.input, snakemake.output, snakemake.params
+        # A cluster job of a killed run may still be at work on the same outputs.
+        with lock_of(snakemake.output[0]):
+            for output in snakemake.output:
+                _remove_drafts(Path(output))
+            yield snakemake.input, snakemake.output, snakemake.params
     except InputError as error:
         logger.error("Error: %s", error)
         sys.exit(1)
@@ -31,3 +45,30 @@ def job(snakemake: Any) -> Iterator[tuple[Any, Any, Any]]:
         logger.exception("%s failed", snakemake.rule)
         sys.exit(1)
     logger.info("Done")
+
+
+def _logger(path: str) -> logging.Logger:
+    log, terminal = logging.FileHandler(path, encoding="utf-8"), logging.StreamHandler()
+    log.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    terminal.addFilter(lambda record: record.levelno >= logging.WARNING and record.name != "py.warnings")
+    logging.basicConfig(handlers=[log, terminal], format="%(message)s", force=True)
+    logging.captureWarnings(True)
+    logger = logging.getLogger("isogloss")
+    logger.setLevel(logging.INFO)
+    return logger
+
+
+def _end_with(runner: int) -> None:
+    """A job that outlived Snakemake would hold its cores and GPU for a result that nobody records."""
+    while True:
+        try:
+            os.kill(runner, 0)
+        except OSError:
+            os._exit(1)
+        time.sleep(_WATCH_SECONDS)
+
+
+def _remove_drafts(output: Path) -> None:
+    """Delete what `atomic` left when this job was killed. The random part of the name has 8 characters."""
+    for draft in output.parent.glob(f".{glob.escape(output.name)}.{'?' * 8}.partial"):
+        shutil.rmtree(draft)

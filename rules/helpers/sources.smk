@@ -1,0 +1,74 @@
+# The user's files and addresses.
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from isogloss.config.check import is_url
+from isogloss.geo.shipped import boundary_path
+from isogloss.jobs.state import content_hash, digest
+
+
+def slug(source):
+    """A readable file name that no other source shares."""
+    name = re.sub(r"[^\w.-]+", "_", Path(urlsplit(source).path).name)
+    return f"{digest(source)[:8]}-{name[-100:]}"
+
+
+def on_disk(sources):
+    return [f"{OUT}/downloads/{slug(source)}" if is_url(source) else source for source in sources]
+
+
+def url_of(wildcards):
+    texts = [text for encoder in EXPERIMENT.encoders.values() for text in encoder.text]
+    sources = [*DATA.train, *DATA.dev, *DATA.test, *EXPERIMENT.locate.files.values(), *texts]
+    return next(source for source in sources if slug(source) == wildcards.file)
+
+
+def content_of(files):
+    """A param that follows the user's files. Snakemake misses one that is replaced by an older one."""
+    return lambda wildcards: [
+        content_hash(path) for path in files(wildcards) if not path.startswith(f"{OUT}/")
+    ]
+
+
+def files_in(folder):
+    return sorted(str(path) for path in Path(folder).glob("[!.]*") if path.is_file())
+
+
+def boundary_files(wildcards):
+    """The boundary and, for a shapefile, the files beside it that hold its names and CRS."""
+    path = boundary_path(EXPERIMENT.area)
+    if path.is_dir():
+        return files_in(path)
+    parts = [path.with_suffix(ending) for ending in (".dbf", ".prj", ".cpg") if path.suffix == ".shp"]
+    return [str(part) for part in (path, *parts) if part.exists()]
+
+
+def split_files(wildcards):
+    return on_disk(getattr(DATA, wildcards.split.replace("whole", "train")))
+
+
+def corpus_file(wildcards):
+    return on_disk([EXPERIMENT.locate.files[wildcards.corpus]])
+
+
+def located_shards(wildcards):
+    folder = checkpoints.shard.get(corpus=wildcards.corpus).output[0]
+    shards = [Path(path).stem for path in files_in(folder)]
+    return expand(rules.locate_shard.output[0], corpus=wildcards.corpus, shard=shards)
+
+
+OWN_FILES = {digest(source.model_dump_json())[:8]: source for source in LEXICON.files}
+DIALECT_TEXT = [
+    *[f"{OUT}/lexicon/wikipedia/{edition}.parquet" for edition in LEXICON.wikipedia.editions],
+    *[f"{OUT}/lexicon/files/{key}.parquet" for key in OWN_FILES],
+    *([f"{OUT}/lexicon/dialettando.parquet"] if LEXICON.dialettando.start else []),
+]
+
+
+def own_file(wildcards):
+    return [OWN_FILES[wildcards.key].path]
+
+
+def dump_of(wildcards):
+    return [LEXICON.wikipedia.local.get(wildcards.edition, f"{OUT}/downloads/wikipedia/{wildcards.edition}")]

@@ -1,0 +1,40 @@
+"""What the workflow keeps between runs, beside Snakemake's own records."""
+
+import hashlib
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from isogloss.errors import InputError
+from isogloss.files import atomic, file_hash
+
+_FOLDER = Path(".snakemake", "isogloss")
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def content_hash(path: str) -> str:
+    """A file's hash, read again only when the file has been written to or replaced."""
+    stat = Path(path).stat()
+    note = _FOLDER / "hashes" / digest(f"{path} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}")
+    if not note.exists():
+        with atomic(note) as draft:
+            draft.write_text(file_hash(path), encoding="utf-8")
+    return note.read_text(encoding="utf-8")
+
+
+def lock_of(path: str) -> FileLock:
+    """A lock that ends with its process, however that dies. Snakemake's own outlives a kill."""
+    return FileLock(_FOLDER / "locks" / digest(path))
+
+
+def claim(results: str) -> FileLock:
+    """Keep other runs out of a results folder, for as long as the returned lock lives."""
+    lock = lock_of(results)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"Another run is writing {results}. Wait for it, or stop it.") from None
+    return lock
