@@ -29,6 +29,7 @@ os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")  # or loading asks 
 
 HEADS = "heads.safetensors"
 TRAINING = "training.json"
+_HEAD_FORMS = ([nn.Linear, nn.LayerNorm], [nn.LayerNorm, nn.Linear])
 
 
 @dataclass
@@ -96,6 +97,7 @@ class Encoder:
 
 
 def pieces_in(*corpora: Tokens) -> Array:
+    """The ids that occur, padding included, in order."""
     return np.unique(
         np.concatenate([[tokens.pad, *np.flatnonzero(np.bincount(tokens.ids))] for tokens in corpora])
     )
@@ -155,6 +157,3 @@ def _masked_head(name: str, config: Any) -> dict[str, dict[str, Tensor]]:
         return {}
     named = nn.ModuleDict({"dense" if isinstance(layer, nn.Linear) else "norm": layer for layer in layers})
     return {"masked": {**named.state_dict(), "bias": scorer.bias.data}}
-
-
-_HEAD_FORMS = ([nn.Linear, nn.LayerNorm], [nn.LayerNorm, nn.Linear])

@@ -27,20 +27,20 @@ _TEXTS_AT_ONCE = 2048
 class Pieces:
     """A tokenizer, as the two files in which transformers keeps one."""
 
-    def __init__(self, definition: str, settings: str) -> None:
+    def __init__(self, definition: bytes, settings: bytes) -> None:
         self._files = {"tokenizer.json": definition, "tokenizer_config.json": settings}
-        self._tokenizer = Tokenizer.from_str(definition)
+        self._tokenizer = Tokenizer.from_buffer(definition)
         self._tokenizer.no_padding()
         self._tokenizer.encode_special_tokens = True  # a post that says [SEP] is only text
         self._settings = json.loads(settings)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls(*((folder / f"tokenizer{end}.json").read_text("utf-8") for end in ("", "_config")))
+        return cls(*((folder / f"tokenizer{end}.json").read_bytes() for end in ("", "_config")))
 
     def write(self, folder: Path) -> None:
         for name, content in self._files.items():
-            (folder / name).write_text(content, encoding="utf-8")
+            (folder / name).write_bytes(content)
 
     def __len__(self) -> int:
         return int(self._tokenizer.get_vocab_size())
@@ -57,17 +57,27 @@ class Pieces:
 
     def encode(self, texts: Sequence[str], limit: int, split: bool = False) -> Tokens:
         """A row of at most `limit` ids for each text. With `split`, what is cut off makes further rows."""
-        self._tokenizer.enable_truncation(limit)
-        ids = []
+        if split:
+            self._tokenizer.no_truncation()
+        else:
+            self._tokenizer.enable_truncation(limit)
+        ids = [np.empty(0, np.int32)]
         lengths: list[int] = []
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            encodings = self._tokenizer.encode_batch_fast(texts[start : start + _TEXTS_AT_ONCE])
+            rows = [
+                row.ids for row in self._tokenizer.encode_batch_fast(texts[start : start + _TEXTS_AT_ONCE])
+            ]
             if split:
-                encodings = [part for whole in encodings for part in (whole, *whole.overflowing)]
-            rows = [encoding.ids for encoding in encodings]
+                rows = [part for row in rows for part in _parts(row, limit)]
             ids.append(np.fromiter(chain.from_iterable(rows), np.int32))
             lengths.extend(map(len, rows))
-        return Tokens(np.concatenate(ids), np.array(lengths), self.special("pad") or 0, limit)
+        return Tokens(np.concatenate(ids), np.array(lengths, dtype=int), self.special("pad") or 0, limit)
+
+
+def _parts(row: list[int], limit: int) -> list[list[int]]:
+    """A row in parts of at most `limit` ids, each between the row's own first and last."""
+    inner, room = row[1:-1], limit - 2
+    return [[row[0], *inner[start : start + room], row[-1]] for start in range(0, len(inner), room)]
 
 
 def train_tokenizer(texts: Iterable[str], vocabulary: int, folder: Path) -> None:
@@ -105,7 +115,7 @@ def train_tokenizer(texts: Iterable[str], vocabulary: int, folder: Path) -> None
     settings = {"tokenizer_class": "PreTrainedTokenizerFast", **_SPECIAL}
     with atomic(folder) as draft:
         draft.mkdir()
-        Pieces(tokenizer.to_str(), json.dumps(settings, indent=1)).write(draft)
+        Pieces(tokenizer.to_str().encode(), json.dumps(settings, indent=1).encode()).write(draft)
 
 
 def _wordpiece(vocabulary: dict[str, int]) -> Tokenizer:
