@@ -9,7 +9,9 @@ SOURCES = [
 
 def report_items(category, names, ending):
     path, caption = f"{OUT}/report/{category.lower()}/{{}}.{ending}", "../workflow/report/{}.rst"
-    return [report(path.format(name), caption.format(name), category, labels={"name": name}) for name in names]
+    return [
+        report(path.format(name), caption.format(name), category, labels={"name": name}) for name in names
+    ]
 
 
 rule report_page:

@@ -12,18 +12,16 @@ from matplotlib.path import Path
 from isogloss.geo.area import Area
 from isogloss.geo.distance import Array
 from isogloss.report.colours import BORDER, LAND
+from isogloss.report.frame import frame_of, rings_of
 from isogloss.report.style import WIDTH
 
 
 def basemap(figure: Figure, area: Area, also_show: Array | None = None) -> Axes:
     """Axes with x as longitude, in a figure as tall as the area needs. Borders lie at z-order 2."""
-    west, south, east, north = shapely.total_bounds(area.shapes)
-    if also_show is not None:
-        south, west = also_show.min(axis=0, initial=np.inf).clip(max=(south, west))
-        north, east = also_show.max(axis=0, initial=-np.inf).clip(min=(north, east))
-    stretch = 1 / np.cos(np.radians((south + north) / 2))
-    figure.set_figheight(np.clip(WIDTH * stretch * (north - south) / (east - west), 2, 1.1 * WIDTH) + 0.8)
-    axes = figure.add_subplot(aspect=stretch)
+    points = [] if also_show is None else shapely.points(also_show[:, ::-1])
+    west, south, east, north, squeeze = frame_of([*area.shapes, *points])
+    figure.set_figheight(np.clip(WIDTH * (north - south) / (east - west) / squeeze, 2, 1.1 * WIDTH) + 0.8)
+    axes = figure.add_subplot(aspect=1 / squeeze)
     margin = 0.015 * max(east - west, north - south)
     axes.set(xlim=(west - margin, east + margin), ylim=(south - margin, north + margin))
     axes.set_axis_off()
@@ -39,7 +37,7 @@ def draw_shapes(axes: Axes, shapes: Any, **style: Any) -> PathCollection:
 
 
 def outline(shape: Any) -> Path:
-    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(shape)))
+    rings = rings_of(shape)
     return Path.make_compound_path(*(Path(shapely.get_coordinates(ring), closed=True) for ring in rings))
 
 

@@ -88,5 +88,5 @@ def _cell(name: str, row: dict[Any, Any]) -> Cell:
     if f"{name}_low" in row:
         interval = f"{shown(name, row[f'{name}_low'])}–{shown(name, row[f'{name}_high'])}"
         p_value = row[f"{name}_p"]  # the best method has none
-        return Cell(cell.text + ("†" if p_value >= _SIGNIFICANCE else ""), interval, pd.isna(p_value))
+        return Cell(cell.text, ("† " if p_value >= _SIGNIFICANCE else "") + interval, pd.isna(p_value))
     return cell

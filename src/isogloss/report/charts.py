@@ -31,7 +31,7 @@ def confusion(figure: Figure, results: Results) -> None:
 
     figure.set_size_inches(1.4 * WIDTH, 1.4 * WIDTH if len(kept) > 10 else WIDTH)
     axes = figure.add_subplot(xlabel="Predicted region", ylabel="True region")
-    axes.imshow(np.ma.masked_equal(shares[:, : len(columns)], 0), cmap=HEAT_MAP, vmin=0, vmax=100)
+    axes.imshow(np.ma.masked_equal(shares[:, : len(columns)], 0), cmap=HEAT_MAP, vmin=0, vmax=100, zorder=1)
     for row, column in np.argwhere(shares >= 5):
         share = shares[row, column]
         look = {"color": "white" if share > 55 else INK, "size": min(10, 165 / len(columns))}
@@ -39,6 +39,8 @@ def confusion(figure: Figure, results: Results) -> None:
     axes.set_xticks(range(len(columns)), columns, rotation=50, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(len(names)), names)
     axes.tick_params(labelsize=9)
+    axes.grid(linewidth=0.3)
+    axes.set_axisbelow(True)
     axes.set_title(results.about(method, results.split))
 
 
@@ -62,8 +64,10 @@ def confidence(figure: Figure, results: Results) -> None:
     metric = results.experiment.metric
     curves = errors_when_sure(results, np.arange(10, 101, 5) / 100)
     axes = figure.add_subplot(xlabel="Posts kept, surest first", ylabel=HEADINGS[metric])
+    ranked = results.ranked(metric)
     for method, curve in list(curves.groupby("method", sort=False))[:MOST_COLOURS]:
-        axes.plot(curve["kept"], curve[metric], label=method)
+        rank = ranked.index(method)  # gives it the colour that it has in the error curve
+        axes.plot(curve["kept"], curve[metric], f"C{rank}", label=method, zorder=2 if rank else 3)
     axes.set(xlim=(0.1, 1), ylim=(0, None))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="y")

@@ -60,8 +60,8 @@ def rectification(figure: Figure, results: Results) -> None:
     axes = basemap(figure, results.area, before[shown])
     moves = np.stack([before[shown], after[shown]], axis=1)[..., ::-1]
     axes.add_collection(LineCollection(list(moves), color=INK, linewidth=0.5, zorder=3), autolim=False)
-    axes.scatter(*moves[:, 0].T, s=11, facecolor="white", edgecolor=BLUE, linewidth=0.7, zorder=4, label=base)
-    axes.scatter(*moves[:, 1].T, s=9, color=LINES[0], linewidth=0, zorder=5, label=method)
+    axes.plot(*moves[:, 0].T, "o", markersize=3.5, color=BLUE, markerfacecolor="white", zorder=4, label=base)
+    axes.plot(*moves[:, 1].T, "o", markersize=2.5, color=LINES[0], zorder=5, label=method)
     legend_below(figure)
     distance = np.median(haversine(before[moved], after[moved]))
     moves_made = f"{len(moved):,} of {len(before):,} points moved, by a median of {distance:.0f} km"

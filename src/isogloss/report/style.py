@@ -9,6 +9,7 @@ from typing import Any
 import matplotlib
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from isogloss.files import atomic
 from isogloss.report.colours import FAINT, HEAT, INK, LINES, MUTED
@@ -23,7 +24,7 @@ _SETTINGS: dict[Any, Any] = {
     **dict.fromkeys(["xtick.labelcolor", "ytick.labelcolor", "axes.titlecolor"], MUTED),
     **dict.fromkeys(["axes.edgecolor", "xtick.color", "ytick.color", "grid.color"], FAINT),
     **dict.fromkeys(["axes.spines.top", "axes.spines.right", "legend.frameon"], False),
-    "axes.prop_cycle": matplotlib.cycler(color=LINES),
+    "axes.prop_cycle": cycler(color=LINES),
     "axes.titlelocation": "left",
     "axes.titlesize": 9.5,
     "legend.fontsize": 9,

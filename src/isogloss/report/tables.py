@@ -30,7 +30,7 @@ def errors_when_sure(results: Results, shares: Iterable[float] = (0.1, 0.25, 0.5
     rows = []
     for method in results.ranked(results.experiment.metric):
         placed = results.placed(method).dropna(subset="doubt")
-        if placed.empty:
+        if placed["doubt"].nunique() < 2:
             continue
         # Shuffled first, so that ties are not settled by the order of the file.
         placed = placed.sample(frac=1, random_state=results.experiment.seed)

@@ -30,7 +30,7 @@ def rank_words(posts: pd.DataFrame, model: Model | None) -> pd.DataFrame:
     prior = counts.groupby(words["region"]).transform("sum") / counts.sum()
     everywhere = counts.groupby(words["word"]).transform("sum")
     words["lift"] = (counts / prior + _PSEUDO_COUNT) / (everywhere + _PSEUDO_COUNT)
-    words = _strongest(words[counts > 1], _CANDIDATES)
+    words = _strongest(words[(counts > 1) & (words["word"].str.len() > 1)], _CANDIDATES)
     if model is not None:
         # The empty text gets the model's prior.
         probabilities = model.guess([*words["word"], ""]).region_probabilities

@@ -50,8 +50,14 @@ def _record(results: Results, folder: str) -> Any:
 
 
 def _plot(axes: Axes, epochs: list[dict[str, float]], key: str, **style: Any) -> None:
-    style = {"marker": "o", "markersize": 2.5, "linewidth": 1.3} | style
-    axes.plot([epoch["epoch"] for epoch in epochs], [epoch[key] for epoch in epochs], **style)
+    style.setdefault("markersize", 2.5)
+    axes.plot(
+        [epoch["epoch"] for epoch in epochs],
+        [epoch[key] for epoch in epochs],
+        marker="o",
+        linewidth=1.3,
+        **style,
+    )
 
 
 def _finish(figure: Figure, results: Results) -> None:

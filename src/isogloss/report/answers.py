@@ -1,0 +1,40 @@
+"""Predictions as records, for readers and for JSON."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from isogloss.geo.distance import COORDINATES, Metric
+from isogloss.models.base import PROBABILITY_PREFIX, Model
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a method does not know is None."""
+
+    region: str
+    latitude: float
+    longitude: float
+    town: str  # the nearest; empty if the area has none
+    confidence: float | None = None
+    radius_km: float | None = None  # holds the true place 80% of the time
+    evidence: bool | None = None  # False where the text tells nothing, and the answer is the prior
+    probabilities: dict[str, float] | None = None
+
+    def likeliest(self, count: int) -> list[tuple[str, float]]:
+        return sorted((self.probabilities or {}).items(), key=lambda pair: -pair[1])[:count]
+
+
+def answers(model: Model, texts: list[str], metric: Metric | None = None) -> list[Answer]:
+    table = model.predict(texts, metric)
+    columns = {name: table[name].to_numpy() for name in table}
+    columns |= {
+        name: cells.astype(float).round(6) for name, cells in columns.items() if cells.dtype.kind == "f"
+    }
+    columns["town"] = model.area.nearest_towns(np.column_stack([columns[name] for name in COORDINATES]))
+    fields = {name: columns[name].tolist() for name in Answer.__dataclass_fields__ if name in columns}
+    regions = model.area.regions
+    if PROBABILITY_PREFIX + regions[0] in columns:
+        rows = np.column_stack([columns[PROBABILITY_PREFIX + name] for name in regions]).tolist()
+        fields["probabilities"] = [dict(zip(regions, row, strict=True)) for row in rows]
+    return [Answer(**dict(zip(fields, row, strict=True))) for row in zip(*fields.values(), strict=True)]

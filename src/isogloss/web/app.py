@@ -1,0 +1,111 @@
+"""The map page and the JSON endpoint. No text is logged or kept."""
+
+import asyncio
+import logging
+import socket
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+
+from isogloss import __version__
+from isogloss.errors import InputError
+from isogloss.models.base import Model
+from isogloss.report.answers import answers
+from isogloss.web.guard import Guard, is_loopback
+from isogloss.web.schema import Batch, Predictions, Refusal, Typed
+from isogloss.web.views import Views
+
+logger = logging.getLogger(__name__)
+
+_TEXTS_PER_TURN = 1000
+_FILES = {
+    "/": ("page.html", "text/html"),
+    "/page.css": ("page.css", "text/css"),
+    "/page.js": ("page.js", "text/javascript"),
+    "/icon.svg": ("icon.svg", "image/svg+xml"),
+}
+
+
+def create_app(model: Model) -> FastAPI:
+    # FastAPI's own pages of documentation load their scripts from another host.
+    app = FastAPI(title="isogloss", version=__version__, docs_url=None, redoc_url=None)
+    app.add_middleware(Guard)
+    app.add_exception_handler(RequestValidationError, _refuse)
+    app.add_exception_handler(InputError, _refuse)
+    views = Views(model)
+    # Models are not safe to share between threads, so requests take turns on one.
+    worker = ThreadPoolExecutor(1)
+    worker.submit(views.post, "warm up").result()
+
+    async def in_turn(work: Callable[..., Any], *arguments: Any) -> Any:
+        return await asyncio.wrap_future(worker.submit(work, *arguments))
+
+    @app.post(
+        "/predict", response_model=Predictions, responses={code: {"model": Refusal} for code in (413, 422)}
+    )
+    async def predict(batch: Batch) -> Response:
+        """Locate a batch of posts. What the model does not know is null."""
+        found = []
+        for start in range(0, len(batch.texts), _TEXTS_PER_TURN):
+            found += await in_turn(answers, model, batch.texts[start : start + _TEXTS_PER_TURN], batch.metric)
+        return Response(Predictions(predictions=found).model_dump_json(), media_type="application/json")
+
+    @app.post("/view/post", include_in_schema=False)
+    async def view_post(typed: Typed) -> Response:
+        return JSONResponse(await in_turn(views.post, typed.text))
+
+    @app.post("/view/word", include_in_schema=False)
+    async def view_word(typed: Typed) -> Response:
+        return JSONResponse(await in_turn(views.word, typed.text))
+
+    for path, (name, media_type) in _FILES.items():
+        app.add_route(path, _fixed(views.file(name), media_type), include_in_schema=False)
+    return app
+
+
+def _fixed(content: str, media_type: str) -> Callable[[Request], Response]:
+    return lambda _: Response(content, media_type=media_type)
+
+
+def _refuse(_: Request, error: Exception) -> Response:
+    """One message, where FastAPI's own would repeat the whole request."""
+    if not isinstance(error, RequestValidationError):
+        return JSONResponse({"detail": str(error)}, 422)
+    fault = error.errors()[0]
+    if fault["type"] == "json_invalid" or len(fault["loc"]) == 1:
+        message = 'Send a JSON object such as {"texts": ["a post"]}, with Content-Type: application/json.'
+    else:
+        message = f"{'.'.join(map(str, fault['loc'][1:])):.80}: {fault['msg']}."
+    return JSONResponse({"detail": message}, 422)
+
+
+def serve(model: Model, host: str = "127.0.0.1", port: int = 8000) -> None:
+    """Print the address, and answer until interrupted. Port 0 takes any free one."""
+    with _listen(host, port) as listener:
+        server = uvicorn.Server(uvicorn.Config(create_app(model), log_level="warning", access_log=False))
+        address, port = listener.getsockname()[:2]
+        if not is_loopback(address):
+            logger.warning("Anyone who can reach this machine can use the model: there is no password.")
+        address = f"[{address}]" if ":" in address else address
+        print(f"Open http://{address}:{port}/ in a browser. Ctrl+C stops the server.", flush=True)
+        server.run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    if not host:
+        raise InputError("The host is empty. Give 127.0.0.1 for this machine alone, or 0.0.0.0 for any.")
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except (OSError, OverflowError) as error:
+        reason = (getattr(error, "strerror", None) or str(error)).partition(" (while")[0].rstrip(".")
+        raise InputError(f"Cannot listen on {host}, port {port}: {reason}. Choose another.") from None
+    # Without it, each answer on a kept connection waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

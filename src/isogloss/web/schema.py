@@ -1,0 +1,33 @@
+"""What requests and responses hold."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from isogloss.config.strict import Strict
+from isogloss.geo.distance import Metric
+from isogloss.posts.limits import MAX_TEXT_CHARACTERS
+from isogloss.report.answers import Answer
+
+MAX_TEXTS = 10_000
+MAX_PAGE_CHARACTERS = 5_000
+
+
+class Batch(Strict):
+    texts: list[Annotated[str, Field(strict=True, max_length=MAX_TEXT_CHARACTERS)]] = Field(
+        max_length=MAX_TEXTS, fail_fast=True
+    )
+    metric: Metric | None = None
+    """What the point aims at, for an atlas or a stack. By default, what the model was trained for."""
+
+
+class Predictions(BaseModel):
+    predictions: list[Answer] = Field(description="One for each text, in order.")
+
+
+class Typed(Strict):
+    text: str = Field(max_length=MAX_PAGE_CHARACTERS)
+
+
+class Refusal(BaseModel):
+    detail: str
