@@ -7,11 +7,9 @@ SOURCES = [
 ]
 
 
-def report_items(category, names, ending):
-    path, caption = f"{OUT}/report/{category.lower()}/{{}}.{ending}", "../workflow/report/{}.rst"
-    return [
-        report(path.format(name), caption.format(name), category, labels={"name": name}) for name in names
-    ]
+def report_item(category, name, ending):
+    path = f"{OUT}/report/{category.lower()}/{name}.{ending}"
+    return report(path, f"../workflow/report/{name}.rst", category, labels={"name": name})
 
 
 rule report_page:
@@ -33,8 +31,8 @@ rule report_page:
     output:
         page=f"{OUT}/report.html",
         config=f"{OUT}/config.yaml",
-        figures=report_items("Figures", figure_names(BUILT), "png"),
-        tables=report_items("Tables", table_names(BUILT), "tsv"),
+        figures=[report_item("Figures", name, "png") for name in figure_names(BUILT)],
+        tables=[report_item("Tables", name, "tsv") for name in table_names(BUILT)],
         latex=expand(f"{OUT}/report/tables/{{name}}.tex", name=table_names(BUILT)),
     log:
         f"{OUT}/logs/report.log",
