@@ -18,9 +18,9 @@ def _scores(table: pd.DataFrame) -> Grid:
 
 def _published(table: pd.DataFrame) -> Grid:
     sets = table["data_set"] + " · recognised by its " + table["recognised_by"]
-    return grid(
-        table.assign(emphasis=table["source"] == OURS), ["system", *SCORES, "train_posts", "source"], sets
-    )
+    ours = table["source"] == OURS
+    scores = [name for name in SCORES if table.loc[~ours, name].notna().any()]
+    return grid(table.assign(emphasis=ours), ["system", *scores, "train_posts", "source"], sets)
 
 
 def _region_f1(table: pd.DataFrame) -> Grid:

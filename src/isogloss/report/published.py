@@ -29,7 +29,7 @@ def published_for(posts: pd.DataFrame, area: str, split: str) -> pd.DataFrame:
     rows = rows[same_texts | (unseen & (rows["area"] == area) & (rows["split"] == split))]
     return rows.assign(
         data_set=rows["data_set"] + " " + rows["split"],
-        recognised_by=unseen.map({True: "area and size", False: "texts"}),
+        recognised_by=unseen[rows.index].map({True: "area and size", False: "texts"}),
     )
 
 

@@ -1,9 +1,11 @@
 """Each region's telling words."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 
-from isogloss.lexicon.words import count_posts
+from isogloss.lexicon.words import words_of
 from isogloss.models.base import Model
 from isogloss.models.folder import load
 from isogloss.report.contents import methods_of
@@ -12,7 +14,9 @@ from isogloss.report.results import Results
 WORDS = 10
 _CANDIDATES = 150
 _MOST_POSTS = 100_000
+_LEAST_POSTS = 3
 _PSEUDO_COUNT = 5
+_TYPES = {"region": "str", "word": "str", "posts": "int64"}
 
 
 def telling_words(results: Results) -> pd.DataFrame:
@@ -25,12 +29,21 @@ def telling_words(results: Results) -> pd.DataFrame:
 
 def rank_words(posts: pd.DataFrame, model: Model | None) -> pd.DataFrame:
     """`lift` is how many times likelier a word makes its region: by the model, or else by counts alone."""
-    words = count_posts(posts).groupby(["region", "word"], as_index=False)["count"].sum()
-    counts = words["count"]
+    # A word counts once a post, or one thread about a film would pass for a dialect.
+    found = Counter(
+        (region, word)
+        for region, text in zip(posts["region"], posts["text"], strict=True)
+        for word in set(words_of(text))
+        if len(word) > 1
+    )
+    words = pd.DataFrame(sorted((*key, count) for key, count in found.items()), columns=list(_TYPES)).astype(
+        _TYPES
+    )
+    counts = words["posts"]
     prior = counts.groupby(words["region"]).transform("sum") / counts.sum()
     everywhere = counts.groupby(words["word"]).transform("sum")
     words["lift"] = (counts / prior + _PSEUDO_COUNT) / (everywhere + _PSEUDO_COUNT)
-    words = _strongest(words[(counts > 1) & (words["word"].str.len() > 1)], _CANDIDATES)
+    words = _strongest(words[counts >= _LEAST_POSTS], _CANDIDATES)
     if model is not None:
         # The empty text gets the model's prior.
         probabilities = model.guess([*words["word"], ""]).region_probabilities
@@ -42,6 +55,6 @@ def rank_words(posts: pd.DataFrame, model: Model | None) -> pd.DataFrame:
 
 def _strongest(words: pd.DataFrame, count: int) -> pd.DataFrame:
     words = words[words["lift"] > 1]
-    strength = np.log(words["lift"]) * np.log1p(words["count"])
+    strength = np.log(words["lift"]) * np.log1p(words["posts"])
     ranked = words.iloc[np.argsort(-strength, kind="stable")].groupby("region").head(count)
     return ranked.sort_values("region", kind="stable", ignore_index=True)

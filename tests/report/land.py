@@ -1,0 +1,49 @@
+"""A made-up land of three regions in a row, whose posts give their region away."""
+
+import json
+
+import numpy as np
+import pandas as pd
+from shapely import MultiPolygon, box
+from shapely.geometry import mapping
+
+from isogloss.config.recipes import AtlasRecipe
+from isogloss.geo.boundary import build_area
+from isogloss.models.atlas.training import train_atlas
+
+EAST = "<i>East</i> $^$"
+MARKUP = '<img src=x onerror="window.hacked=1"><script>window.hacked=1</script>'
+# Each region's west edge, and its own words. All reach from 45 to 46 degrees north.
+REGIONS = {
+    "West": (8, ["wibble", "wozza"]),
+    "Middle": (9, ["mumbo", "marra"]),
+    EAST: (10, ["eekle", "ezzit"]),
+}
+COMMON = ["today", "the", "sea", "is", "very", "nice", "house"]
+
+
+def write_boundary(folder):
+    shapes = {name: box(west, 45, west + 1, 46) for name, (west, _) in REGIONS.items()}
+    shapes["West"] = MultiPolygon([shapes["West"], box(7.7, 45.1, 7.8, 45.2)])
+    features = [
+        {"type": "Feature", "properties": {"name": name}, "geometry": mapping(shape)}
+        for name, shape in shapes.items()
+    ]
+    path = folder / "land.geojson"
+    path.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    return path
+
+
+def make_posts(count, seed):
+    random, rows = np.random.default_rng(seed), []
+    for number in range(count):
+        region = list(REGIONS)[number % 3]
+        west, own = REGIONS[region]
+        words = random.permutation([random.choice(own), *random.choice(COMMON, 4)])
+        rows.append((str(number), " ".join(words), region, 45 + random.random(), west + random.random()))
+    return pd.DataFrame(rows, columns=["id", "text", "region", "latitude", "longitude"])
+
+
+def make_atlas(folder):
+    area, recipe = build_area(str(write_boundary(folder))), AtlasRecipe(cells=18, shipped=False)
+    return train_atlas(make_posts(600, 0), make_posts(150, 1), area, recipe, "mean_km")

@@ -1,0 +1,104 @@
+import math
+
+import numpy as np
+import pytest
+import shapely
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+from report.land import EAST, make_posts
+
+from isogloss.errors import InputError
+from isogloss.models.baselines import Centroid
+from isogloss.models.logreg import WordRegression
+from isogloss.models.stack import Stack
+from isogloss.report.answers import answers
+from isogloss.report.explanation import explain, region_pulls
+from isogloss.report.frame import rings_of
+from isogloss.report.heat import HeatMaps
+from isogloss.report.surface import Surface
+from isogloss.report.word_map import draw_map
+
+
+def test_a_pull_is_the_change_in_a_regions_log_odds():
+    # The masses become 0.25 * 6 + 0.25 * 2 = 2 against 0.5 * 1, from odds of 1 to 1.
+    pulls = region_pulls(np.log([[6.0, 2, 1], [5, 5, 5]]), np.array([0.25, 0.25, 0.5]), np.array([0, 0, 1]))
+    assert pulls.ravel() == pytest.approx([math.log(4), -math.log(4), 0, 0])
+
+
+def test_words_pull_towards_their_own_regions(atlas):
+    explanation = explain(atlas, "Wibble wozza the eekle")
+    wibble, _, the, eekle = explanation.words
+    assert explanation.prediction.region == "West"
+    assert (wibble.word, wibble.region, eekle.region) == ("Wibble", "West", EAST)
+    assert wibble.pull == wibble.region_pull > abs(the.pull) and eekle.pull < 0
+
+
+@given(st.text(max_size=30))
+def test_any_text_is_explained_in_order(atlas, text):
+    explanation, done = explain(atlas, text), 0
+    for word in explanation.words:
+        assert done <= word.start < word.end and explanation.text[word.start : word.end] == word.word
+        assert math.isfinite(word.pull + word.region_pull)
+        done = word.end
+
+
+def test_a_stack_is_explained_by_its_atlas(atlas, land):
+    train, dev = make_posts(90, 0), make_posts(90, 5)
+    centroid = Centroid.fit(train, land)
+    stack = Stack.fit([centroid, atlas], train, dev, "mean_km", 0)
+    assert explain(stack, "mumbo").words == explain(atlas, "mumbo").words
+    for model in (centroid, Stack.fit([centroid], train, dev, "mean_km", 0)):
+        with pytest.raises(InputError, match="Use an atlas"):
+            explain(model, "mumbo")
+
+
+def test_an_isogloss_encloses_the_words_region_alone(atlas):
+    maps = HeatMaps(atlas)
+    isogloss = maps.of_word("mumbo").line
+    assert shapely.contains_xy(isogloss, [8.5, 9.5, 10.5], 45.5).tolist() == [False, True, False]
+    assert maps.of_word("the").line is None and maps.of_word("🙂").line is None
+
+
+def test_a_posts_colours_nest_around_its_region(atlas):
+    heat = HeatMaps(atlas).of_post("eekle ezzit", answers(atlas, ["eekle ezzit"])[0])
+    sizes = shapely.area(heat.bands)
+    assert (np.diff(sizes) < 0).all() and sizes[-1] > 0
+    assert 10 < heat.bands[-1].centroid.x < 11 and 10 < heat.line.centroid.x < 11
+
+
+def test_a_cell_smaller_than_a_pixel_keeps_its_mass():
+    speck = shapely.box(0.5, 0.5, 0.50001, 0.50001)
+    surface = Surface(np.array([shapely.box(0, 0, 0.1, 0.1), shapely.box(0.9, 0.9, 1, 1), speck]))
+    density = surface.density(np.array([0.1, 0.1, 0.8]))
+    assert surface.above(density, [density.max() / 2])[0].contains(speck)
+
+
+def test_regions_with_islands_are_part_of_the_land(land):
+    assert len(rings_of(shapely.geometrycollections(land.shapes))) == 4
+
+
+@pytest.mark.parametrize(("name", "start"), [("m.png", b"\x89PNG"), ("m.SVG", b"<?xml"), ("m.pdf", b"%PDF")])
+def test_the_ending_chooses_the_format_and_the_file_is_repeatable(atlas, tmp_path, name, start):
+    drawn = []
+    for _ in range(2):
+        draw_map(atlas, "wibble $\\frac$ --> <script> 🙂 日本\x00", tmp_path / name)
+        drawn.append((tmp_path / name).read_bytes())
+    assert drawn[0] == drawn[1] and drawn[0].startswith(start) and b"<script>" not in drawn[0]
+
+
+@pytest.mark.parametrize("by_regions", [False, True])
+def test_the_picture_is_warm_on_the_right_side(atlas, land, tmp_path, by_regions):
+    model = WordRegression.fit(make_posts(90, 0), land) if by_regions else atlas
+    sides = []
+    for text in ("wibble", "eekle ezzit"):
+        draw_map(model, text, tmp_path / "map.png")
+        pixels = np.asarray(Image.open(tmp_path / "map.png"), dtype=int)
+        sides.append(np.median(np.nonzero(pixels[..., 0] - pixels[..., 1] > 60)[1]) / pixels.shape[1])
+    assert sides[0] < 0.42 and sides[1] > 0.68
+
+
+def test_other_endings_are_refused(atlas, tmp_path):
+    with pytest.raises(InputError, match=r"\.png, \.svg, \.pdf"):
+        draw_map(atlas, "wibble", tmp_path / "map.docx")
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,96 @@
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+from report.finished import finished, moved
+from report.land import EAST, REGIONS, make_posts
+
+from isogloss.config.load import load_experiment
+from isogloss.report.contents import as_built
+from isogloss.report.latex import escaped
+from isogloss.report.provenance import resolved_config, steps, without_secrets
+from isogloss.report.tables import errors_when_sure, f1_by_region
+from isogloss.report.telling import rank_words
+
+KM = 111.195  # a degree of latitude
+
+
+def test_the_method_shown_is_chosen_on_dev(tmp_path, land):
+    def good_on(best):
+        return lambda posts, split: moved(0.1 if split == best else 0.5)(posts, split)
+
+    held_out = {"dev": make_posts(9, 1), "test": make_posts(9, 2)}
+    results = finished(tmp_path, land, {"centroid": good_on("test"), "knn": good_on("dev")}, held_out)
+    assert (results.split, results.ranked("mean_km")) == ("test", ["knn", "centroid"])
+
+
+def test_f1_by_region_skips_unlabelled_posts_and_absent_regions(tmp_path, land):
+    dev = make_posts(5, 1).assign(region=["West", "West", "West", "Middle", None])
+    guesses = moved(region=["West", "West", EAST, "West", "West"])
+    table = f1_by_region(finished(tmp_path, land, {"logreg": guesses}, {"dev": dev}))
+    assert table[["region", "n", "f1"]].to_numpy().tolist() == [
+        ["Middle", 1, 0],
+        ["West", 3, pytest.approx(2 / 3)],
+    ]
+
+
+def test_the_surest_posts_are_those_of_least_radius_or_else_most_confidence(tmp_path, land):
+    north = np.array([4, 1, 3, 2])
+    methods = {
+        "knn": moved(north, radius_km=north, confidence=north),
+        "logreg": moved(north, confidence=north),
+    }
+    table = errors_when_sure(finished(tmp_path, land, methods, {"dev": make_posts(4, 1)}), [0.25, 0.5, 1])
+    assert list(table["mean_km"] / KM) == pytest.approx([1, 1.5, 2.5, 4, 3.5, 2.5], rel=1e-4)
+
+
+@pytest.mark.parametrize("by_model", [True, False])
+def test_telling_words_are_each_regions_own(atlas, by_model):
+    posts = make_posts(300, 0)
+    posts.loc[0, "text"] += " film" * 200
+    words = rank_words(posts, atlas if by_model else None)
+    assert {region: set(own.head(2)) for region, own in words.groupby("region")["word"]} == {
+        region: set(own) for region, (_, own) in REGIONS.items()
+    }
+    assert "film" not in set(words["word"])
+
+
+def test_posts_without_words_have_no_telling_ones(atlas):
+    assert rank_words(make_posts(9, 0).assign(text="🙂"), atlas).empty
+
+
+def test_steps_leave_out_methods_that_have_left_the_config(tmp_path, land):
+    results = finished(tmp_path, land, {"centroid": moved()}, {"dev": make_posts(3, 1)})
+    for step, seconds in {"train/centroid": 2, "train/knn": 9, "scores": 3}.items():
+        path = tmp_path / "benchmarks" / f"{step}.tsv"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"s\tmax_rss\tcpu_time\n{seconds}\tNA\t1.5\n")
+    table = steps(results)
+    assert table[["step", "seconds"]].to_numpy().tolist() == [["scores", 3], ["train centroid", 2]]
+    assert pd.isna(table["memory_mb"]).all()
+
+
+@pytest.mark.parametrize(
+    "changes", [{}, {"scale": 0.1}, {"methods": {"geobert": {"seeds": 3, "search": True}}}]
+)
+def test_the_saved_config_gives_the_same_experiment(changes):
+    experiment = as_built(load_experiment(changes))
+    again = as_built(load_experiment(yaml.safe_load(resolved_config(experiment))))
+    assert again == experiment.model_copy(update={"scale": 1})
+
+
+def test_addresses_lose_their_passwords_and_queries():
+    text = "train: ['https://me:p@ss@host.example/a.tsv?token=1,2', http://host.example/b?sig=3]\nwhy: a?b"
+    assert without_secrets(text) == "train: ['https://host.example/a.tsv', http://host.example/b]\nwhy: a?b"
+
+
+@given(st.text(st.sampled_from("ab \n\\{}$&#^_%~[]*<")))
+def test_escaped_text_has_no_live_latex(text):
+    rest = escaped(text)
+    for command in ("textbackslash", "textasciitilde", "textasciicircum", "textless"):
+        rest = rest.replace(f"\\{command}{{}}", "")
+    for safe in [*(f"{{{sign}}}" for sign in "[]*"), *(f"\\{sign}" for sign in "{}$&#_%")]:
+        rest = rest.replace(safe, "")
+    assert set(rest) <= set("ab ")

@@ -1,0 +1,125 @@
+import socket
+import statistics
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+from report.land import EAST, make_posts
+
+from isogloss.errors import InputError
+from isogloss.models.baselines import Centroid
+from isogloss.web.app import serve
+from isogloss.web.guard import MAX_REQUEST_BYTES
+
+JSON = {"Content-Type": "application/json"}
+
+
+def connect(url):
+    return httpx.Client(base_url=url, trust_env=False, timeout=60)
+
+
+@pytest.fixture
+def client(url):
+    with connect(url) as client:
+        yield client
+
+
+def predicted(client, texts, **more):
+    return client.post("/predict", json={"texts": texts, **more}).raise_for_status().json()["predictions"]
+
+
+@pytest.mark.parametrize("metric", [None, "median_km"])
+def test_a_batch_gets_the_models_own_answers_in_order(client, atlas, metric):
+    texts = [*make_posts(1200, 3)["text"], "", "🙂"]
+    found, expected = predicted(client, texts, metric=metric), atlas.predict(texts, metric)
+    assert [answer["region"] for answer in found[:3]] == ["West", "Middle", EAST]
+    for name in ("longitude", "radius_km", "confidence", "evidence"):
+        assert [answer[name] for answer in found] == pytest.approx(expected[name].tolist(), abs=1e-3)
+    assert found[0]["probabilities"]["West"] == found[0]["confidence"] and found[0]["town"]
+    assert predicted(client, []) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "told"),
+    [
+        (b"secret", "Send a JSON object"),
+        (b'["secret"]', "Send a JSON object"),
+        (b'{"texts": "secret"}', "texts: Input should be a valid list"),
+        (b'{"texts": ["secret", 5]}', "texts.1: Input should be a valid string"),
+        (b'{"texts": ["secret \\ud800"]}', "texts.0"),
+        (b'{"texts": ["secret"], "metric": "miles"}', "mean_km"),
+        (b'{"texts": ["secret"], "\\ud800": 1}', "."),
+        (b'{"texts": ["%s"]}' % (b"secret" * 20_000), "at most 100000 characters"),
+        (b'{"texts": [%s""]}' % (b'"secret",' * 10_000), "at most 10000 items"),
+    ],
+    ids=range(9),
+)
+def test_a_bad_request_is_told_why_and_not_echoed(client, body, told):
+    response = client.post("/predict", content=body, headers=JSON)
+    assert response.status_code == 422
+    assert told in response.json()["detail"] and "secret" not in response.text
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+def test_the_size_limit_is_exact(client, chunked):
+    for extra, status in ((0, 200), (1, 413)):
+        body = b'{"texts": []}'.ljust(MAX_REQUEST_BYTES + extra)
+        response = client.post("/predict", content=iter([body]) if chunked else body, headers=JSON)
+        assert ("content-length" in response.request.headers) != chunked
+        assert response.status_code == status
+
+
+@pytest.mark.parametrize(
+    ("host", "status"),
+    [("localhost:1", 200), ("[::1]:1", 200), ("other.example", 400), ("localhost.example", 400), ("[", 400)],
+)
+def test_only_names_that_cannot_be_rebound_are_answered(client, host, status):
+    assert client.get("/", headers={"Host": host}).status_code == status
+
+
+def test_the_api_is_described_without_pages_from_other_hosts(client):
+    described = client.get("/openapi.json").json()
+    assert list(described["paths"]) == ["/predict"]
+    assert "radius_km" in described["components"]["schemas"]["Answer"]["properties"]
+    assert client.get("/docs").status_code == client.get("/redoc").status_code == 404
+    assert "default-src 'self'" in client.get("/").headers["Content-Security-Policy"]
+
+
+def test_one_post_takes_under_20_ms(client):
+    def milliseconds():
+        start = time.perf_counter()
+        predicted(client, ["the wibble is very nice"])
+        return 1000 * (time.perf_counter() - start)
+
+    # Other tests share the processor, so the calmest round counts.
+    assert min(statistics.median(milliseconds() for _ in range(15)) for _ in range(8)) < 20
+
+
+def test_twenty_clients_each_get_their_own_answers(url):
+    def regions(number):
+        word = ["wibble", "mumbo"][number % 2]
+        with connect(url) as client:
+            seen = client.post("/view/post", json={"text": word}).raise_for_status().json()["answer"]
+            return {seen["region"], *(predicted(client, [word])[0]["region"] for _ in range(10))}
+
+    with ThreadPoolExecutor(20) as pool:
+        assert list(pool.map(regions, range(20))) == [{"West"}, {"Middle"}] * 10
+
+
+def test_any_model_is_served_and_no_text_is_kept(serving, land):
+    with serving(Centroid.fit(make_posts(30, 0), land)) as server, connect(server.url) as client:
+        files = sorted(server.folder.rglob("*"))
+        [answer] = predicted(client, ["secret"])
+        assert (answer["region"], answer["confidence"], answer["probabilities"]) == ("Middle", None, None)
+        assert client.post("/view/post", json={"text": "secret"}).json()["heat"] is None
+        assert "no maps of words" in client.post("/view/word", json={"text": "secret"}).json()["detail"]
+        assert client.get("/predict?text=secret").status_code == 405
+    assert server.printed == "" and sorted(server.folder.rglob("*")) == files
+
+
+def test_a_port_in_use_is_named(atlas):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        with pytest.raises(InputError, match=f"port {port}: Address already in use"):
+            serve(atlas, port=port)
