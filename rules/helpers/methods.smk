@@ -2,7 +2,7 @@
 
 from isogloss.config.recipes import members_of
 from isogloss.jobs.code_hash import code_hash
-from isogloss.models.atlas.shipped import shipped_files
+from isogloss.models.atlas.shipped import SHIPPED_POSTS, SHIPPED_WORDS
 from isogloss.models.kinds import MODEL_CLASSES
 
 
@@ -36,4 +36,4 @@ def code_with_model(script):
 
 
 def shipped_with_atlas(wildcards):
-    return [str(path) for path in shipped_files(recipe_of(wildcards), boundary_path(EXPERIMENT.area).stem)]
+    return [str(SHIPPED_POSTS), str(SHIPPED_WORDS)] if recipe_of(wildcards).shipped else []

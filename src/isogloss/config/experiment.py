@@ -20,7 +20,7 @@ class Data(Strict):
     """A path, a URL or a list of them, like `dev` and `test`."""
     dev: OneOrMore = Field(default=[])
     test: OneOrMore = Field(default=[])
-    dev_share: float = Field(0.1, gt=0, lt=1)
+    dev_share: float = Field(default=0.1, gt=0, lt=1)
     """Without `dev`, this share of `train` serves."""
     outside_km: PositiveFloat = 100
     """A post further than this outside the area is taken for a mistake."""
@@ -49,12 +49,12 @@ class Experiment(Strict):
     """What checkpoints and decoding aim at."""
     run: OneOrMore = Field(min_length=1)
     """Names from `methods`. Whatever they depend on is built too."""
-    seed: int = Field(0, ge=0, lt=2**31)
-    scale: float = Field(1.0, gt=0, le=1)
+    seed: int = Field(default=0, ge=0, lt=2**31)
+    scale: float = Field(default=1.0, gt=0, le=1)
     """Shrinks transformer training, for a laptop."""
     threads: PositiveInt = 8
     """The most threads that a transformer job uses."""
-    gpus: NonNegativeInt = Field(0, le=1)
+    gpus: NonNegativeInt = Field(default=0, le=1)
     """How many GPUs a transformer job asks the scheduler for."""
     encoder: str
     """The encoder of every transformer method that does not name its own."""

@@ -19,7 +19,7 @@ class Wikipedia(Strict):
     """`classic` for the `pages-articles` dumps, `export` for the Content File Exports."""
     # YAML reads an unquoted date as a date or a number.
     date: Annotated[str, BeforeValidator(str, json_schema_input_type=str | int)] = Field(
-        "latest", pattern=r"^(latest|\d{4}-?\d{2}-?\d{2})$"
+        default="latest", pattern=r"^(latest|\d{4}-?\d{2}-?\d{2})$"
     )
     """`latest` for the newest complete dump, or a date such as 2026-11-01."""
 
@@ -52,14 +52,14 @@ class Lexicon(Strict):
     """The code of the standard language, whose words are left out, such as `it`, `de` or `sh`."""
     min_count: PositiveInt = 2
     """How often a word must occur in a region's posts or Wikipedia text. Elsewhere, once is enough."""
-    min_ratio: float = Field(2.0, ge=1)
+    min_ratio: float = Field(default=2.0, ge=1)
     """How many times more frequent a word must be in a region than in the others."""
     max_words: PositiveInt = 20_000
     """The most words that one source gives one region. Word lists have no limit."""
 
 
 class Augmentation(Strict):
-    probability: float = Field(0.5, ge=0, le=1)
+    probability: float = Field(default=0.5, ge=0, le=1)
     """The chance that a word of the region's vocabulary is replaced by another."""
     copies: NonNegativeInt = 1
     """Rewritten copies of each post of the most frequent region."""

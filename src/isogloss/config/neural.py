@@ -14,9 +14,9 @@ class Training(Strict):
     """Batches in one optimiser step."""
     learning_rate: PositiveFloat = 5e-5
     weight_decay: NonNegativeFloat = 0.01
-    warmup: float = Field(0.06, ge=0, lt=1)
+    warmup: float = Field(default=0.06, ge=0, lt=1)
     """The share of steps over which the learning rate rises. It then falls in a line."""
-    max_tokens: int = Field(128, ge=8)
+    max_tokens: int = Field(default=128, ge=8)
     """Longer texts are cut here, or at the encoder's own limit."""
 
 
@@ -34,10 +34,10 @@ class Pretraining(Training):
     """`train` (the training posts), `dialect` (the lexicon's text), or files of unlabelled text."""
     steps: PositiveInt | None = None
     """Takes the place of `epochs`."""
-    masking: float = Field(0.15, gt=0, lt=1)
-    vocabulary: int = Field(30_000, ge=100)
+    masking: float = Field(default=0.15, gt=0, lt=1)
+    vocabulary: int = Field(default=30_000, ge=100)
     layers: PositiveInt = 12
-    hidden: int = Field(768, gt=0, multiple_of=64)
+    hidden: int = Field(default=768, gt=0, multiple_of=64)
 
 
 class Places(Strict):
@@ -73,4 +73,4 @@ class TransformerRecipe(Strict):
     search: Search | None = None
     seeds: PositiveInt = 1
     """How many times to train, each with the next seed."""
-    seed: int = Field(0, ge=0, lt=2**32)
+    seed: int = Field(default=0, ge=0, lt=2**32)

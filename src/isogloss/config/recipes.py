@@ -20,10 +20,10 @@ class LogregRecipe(Strict):
 
 class AtlasRecipe(Strict):
     kind: Literal["atlas"] = "atlas"
-    cells: int = Field(128, ge=1, le=1024)
+    cells: int = Field(default=128, ge=1, le=1024)
     """How many places the area is cut into. Every region gets at least one."""
     shipped: bool = True
-    """Also learn from what comes with the package: town names, and for Italy model-written posts and words."""
+    """Also learn from town names and, for Italy, from the shipped model-written posts and words."""
 
 
 class RectifiedRecipe(Strict):

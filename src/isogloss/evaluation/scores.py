@@ -16,7 +16,7 @@ SCORES = ("macro_f1", "mean_km", "median_km")
 
 @dataclass(frozen=True)
 class Outcomes:
-    """How each post fared. Regions are indices, with -1 where unknown, and distances are NaN where unknown."""
+    """How each post fared. An unknown region has the index -1, and an unknown distance is NaN."""
 
     gold: Array
     predicted: Array

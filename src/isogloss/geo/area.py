@@ -21,7 +21,7 @@ class Area:
     outlines: list[str]  # each region's GeoJSON geometry, in WGS 84
     centres: Array  # each region's point, for methods that name a region and no more
     mask: LandMask
-    towns: pd.DataFrame  # name, latitude, longitude, population, aliases; the largest first
+    towns: pd.DataFrame  # name, latitude, longitude, population, aliases, language; the largest first
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True)
@@ -48,6 +48,12 @@ class Area:
             LandMask(land, np.array(about["corner"]), np.array(about["step"])),
             pd.read_parquet(folder / "towns.parquet"),
         )
+
+    @property
+    def language(self) -> str:
+        """The ISO 639 code of the first official language of most of the area's people, or else empty."""
+        people = self.towns.groupby("language")["population"].sum()
+        return str(people.idxmax()) if len(people) else ""
 
     @cached_property
     def shapes(self) -> Array:

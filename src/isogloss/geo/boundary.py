@@ -86,7 +86,7 @@ def _region_names(path: Path, units: Any, region_column: str | None) -> pd.Serie
     names = units[column].astype("str").str.strip()
     if (unnamed := int((names.isna() | (names == "")).sum())) > 0:
         raise InputError(f"{path}: {unnamed} of its shapes have no name in the column '{column}'.")
-    logger.info("%s: %d regions, named by the column '%s'", path, names.nunique(), column)
+    logger.info("%s: %d regions, named by the column '%s'", path.name, names.nunique(), column)
     return names
 
 

@@ -16,10 +16,15 @@ def labelled(posts: pd.DataFrame, role: str = "training") -> pd.DataFrame:
     return known.reset_index(drop=True)
 
 
+def labels_of(posts: pd.DataFrame, area: Area) -> tuple[Array, Array]:
+    """Labelled posts' points, NaN where unknown, and region indices."""
+    return posts[COORDINATES].to_numpy(dtype=float), area.region_indices(posts["region"])
+
+
 def located_points(posts: pd.DataFrame, area: Area) -> tuple[Array, Array]:
     """Which labelled posts have coordinates, and those. If none has, their regions' centres stand in."""
-    points = posts[COORDINATES].to_numpy(dtype=float)
+    points, regions = labels_of(posts, area)
     rows = np.flatnonzero(~np.isnan(points[:, 0]))
     if len(rows):
         return rows, points[rows]
-    return np.arange(len(posts)), area.centres[area.region_indices(posts["region"])]
+    return np.arange(len(posts)), area.centres[regions]

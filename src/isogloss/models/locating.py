@@ -4,21 +4,35 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
+from isogloss.errors import InputError
 from isogloss.geo.distance import COORDINATES, Metric
-from isogloss.models.base import Model
+from isogloss.models.base import PROBABILITY_PREFIX, Model
+from isogloss.models.maps.model import MapModel
 
 
 def locate_rows(
-    model: Model, chunks: Iterable[pd.DataFrame], metric: Metric | None = None
+    model: Model,
+    chunks: Iterable[pd.DataFrame],
+    metric: Metric | None = None,
+    *,
+    areas: bool = False,
+    probabilities: bool = True,
 ) -> Iterator[pd.DataFrame]:
     """Each chunk's `id` and `text`, the prediction and its nearest `town`, then the chunk's other columns.
 
     An input column with the name of one of ours gets the prefix `input_`.
     """
+    if areas and not isinstance(model, MapModel):
+        raise InputError(
+            f"Only `atlas` and `stack` give areas, and this model is of the kind `{model.kind}`."
+        )
+    unwanted = [] if probabilities else [PROBABILITY_PREFIX + region for region in model.area.regions]
     for chunk in chunks:
-        found = model.predict(chunk["text"], metric)
+        found = model.predict(chunk["text"], metric).drop(columns=unwanted, errors="ignore")
         towns = model.area.nearest_towns(found[COORDINATES].to_numpy())
         found.insert(3, "town", pd.array(towns, dtype="str"))
+        if areas and isinstance(model, MapModel):
+            found["area"] = pd.array(model.likely_areas(chunk["text"]), dtype="str")
         others = chunk.drop(columns=["id", "text"])
         ours = {name.lower() for name in found}
         for name in [name for name in others if name.lower() in ours]:

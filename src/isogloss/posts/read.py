@@ -19,7 +19,7 @@ from isogloss.posts.labels import (
 )
 from isogloss.posts.tables import post_texts, read_tables, row_numbers, source_name, text_cells
 
-__all__ = ["read_gold", "read_posts", "read_predictions", "region_key"]
+__all__ = ["check_labels", "read_gold", "read_posts", "read_predictions", "region_key"]
 
 Paths = str | Path | Sequence[str | Path]
 
@@ -29,6 +29,16 @@ _OUTSIDE_KM = 100.0
 def read_posts(paths: Paths, area: Area | None = None, *, outside_km: float = _OUTSIDE_KM) -> pd.DataFrame:
     """`id, text, region, latitude, longitude`, with null for a label that is not known."""
     return _combine(_read_files(paths, area, outside_km))
+
+
+def check_labels(table: pd.DataFrame, source: str, area: Area) -> pd.DataFrame:
+    """`region, latitude, longitude` of a table in memory, checked and completed as a file's are."""
+    labels = _labelled(
+        table.set_axis(pd.RangeIndex(1, len(table) + 1, name="row")), source, area, _OUTSIDE_KM
+    )
+    return labels.assign(region=labels["region"].fillna(labels["located"]))[COLUMNS[2:]].reset_index(
+        drop=True
+    )
 
 
 def read_gold(paths: Paths) -> pd.DataFrame:

@@ -1,0 +1,45 @@
+"""The command line. Each command imports what it needs when it runs, so that all start quickly."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from isogloss import __version__
+from isogloss.cli import experiments, exploring, modelling
+from isogloss.errors import InputError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(modelling.train)
+app.command()(modelling.predict)
+app.command()(modelling.evaluate)
+app.command()(exploring.explain)
+app.command()(exploring.serve)
+app.command()(experiments.init)
+app.command(context_settings={"ignore_unknown_options": True})(experiments.run)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"isogloss {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _describe(
+    version: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version."),
+) -> None:
+    """Say where the dialect of a social-media post is from: a region, a point, and how sure it is."""
+
+
+def main() -> None:
+    logger = logging.getLogger("isogloss")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+    try:
+        app()
+    except BrokenPipeError:  # as in `isogloss predict ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (InputError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,7 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+ModelFolder = Annotated[Path, typer.Argument(metavar="MODEL", help="A model folder.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]

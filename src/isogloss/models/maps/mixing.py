@@ -1,0 +1,65 @@
+"""One weight for each score, by maximum likelihood on held-out posts."""
+
+import numpy as np
+
+from isogloss.geo.distance import Array
+
+_STEPS = 25
+_TOLERANCE = 2e-4  # nats a post
+_BLOCK_POSTS = 64  # keeps a block of scores in the processor's cache
+_PENALTY_POSTS = 3.0
+_FLOOR = -40.0  # smaller probabilities would be denormal numbers further on, which are slow
+
+
+def softmax(scores: Array) -> Array:
+    shares = scores - scores.max(axis=1, keepdims=True)
+    np.exp(np.maximum(shares, _FLOOR, out=shares), out=shares)
+    shares /= shares.sum(axis=1, keepdims=True)
+    return shares
+
+
+def fit_weights(scores: Array, base: Array, allowed: Array, start: Array | None = None) -> Array:
+    """Maximise the probability of each post's `allowed` cells under softmax(base + weights · scores).
+
+    `scores` is scores × posts × cells. The weights are drawn towards `start`, or zero, by a penalty worth
+    a few posts, so that it matters only where posts are few.
+    """
+    start = np.zeros(len(scores)) if start is None else start
+
+    def probabilities(weights: Array) -> Array:
+        return softmax(base + np.tensordot(weights.astype(np.float32), scores, 1))
+
+    def loss(weights: Array, shares: Array) -> float:
+        likelihood = np.log((shares * allowed).sum(axis=1)).sum(dtype=float)
+        return float(penalty @ (weights - start) ** 2 / 2 - likelihood)
+
+    weights, shares = start, probabilities(start)
+    slope, curvature = _derivatives(scores, shares, allowed)
+    penalty = np.diag(curvature).clip(0) * _PENALTY_POSTS / len(allowed) + 1e-3
+    best = loss(weights, shares)
+    for _ in range(_STEPS):
+        step = np.linalg.solve(curvature + np.diag(penalty), slope - penalty * (weights - start))
+        for size in 0.5 ** np.arange(12):
+            shares = probabilities(weights + size * step)
+            if (gain := best - loss(weights + size * step, shares)) > 0:
+                weights, best = weights + size * step, best - gain
+                break
+        if gain < _TOLERANCE * len(allowed):
+            break
+        slope, curvature = _derivatives(scores, shares, allowed)
+    return weights.astype(np.float32)
+
+
+def _derivatives(scores: Array, shares: Array, allowed: Array) -> tuple[Array, Array]:
+    """The log likelihood's gradient and the Fisher information."""
+    targets = shares * allowed
+    targets /= targets.sum(axis=1, keepdims=True)
+    slope = scores.reshape(len(scores), -1) @ (targets - shares).ravel()
+    curvature = np.zeros((len(scores), len(scores)))
+    for first in range(0, len(shares), _BLOCK_POSTS):
+        block, own = scores[:, first : first + _BLOCK_POSTS], shares[first : first + _BLOCK_POSTS]
+        centred = block - np.vecdot(block, own)[..., None]
+        centred *= np.sqrt(own)
+        centred = centred.reshape(len(scores), -1)
+        curvature += centred @ centred.T
+    return slope.astype(float), curvature

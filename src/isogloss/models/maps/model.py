@@ -1,0 +1,62 @@
+"""A model that gives every place a probability, and decodes that map."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from isogloss.geo.area import Area
+from isogloss.geo.distance import Array, Metric
+from isogloss.models.base import Guess, Model, checked_texts, prediction_table
+from isogloss.models.maps.decoder import Decoder
+
+_BATCH_POSTS = 10_000
+BLOCK_POSTS = 512  # keeps the decoding in the processor's cache
+
+
+class MapModel(Model):
+    def __init__(self, area: Area, decoder: Decoder) -> None:
+        self.area, self.decoder, self.cells, self.places = area, decoder, decoder.cells, decoder.cells.points
+
+    @abstractmethod
+    def maps(self, texts: list[str]) -> tuple[Array, Array]:
+        """Texts × cells of probabilities, and whether each text has evidence. One without gets the prior."""
+
+    def _blocks(self, texts: list[str]) -> Iterator[tuple[Array, Array]]:
+        for start in range(0, max(len(texts), 1), _BATCH_POSTS):
+            probabilities, evidence = self.maps(texts[start : start + _BATCH_POSTS])
+            for first in range(0, max(len(evidence), 1), BLOCK_POSTS):
+                yield probabilities[first : first + BLOCK_POSTS], evidence[first : first + BLOCK_POSTS]
+
+    def guess(self, texts: list[str]) -> Guess:
+        probabilities = np.concatenate([block for block, _ in self._blocks(texts)])
+        points, _ = self.decoder.points[self.decoder.metric](probabilities)
+        return Guess(points, probabilities @ self.decoder.membership, probabilities)
+
+    def tabulate(self, texts: list[str], metric: Metric | None) -> pd.DataFrame:
+        decode = self.decoder.points[metric or self.decoder.metric]
+        blocks = [
+            (*decode(probabilities), probabilities @ self.decoder.membership, evidence)
+            for probabilities, evidence in self._blocks(texts)
+        ]
+        points, radii, by_region, evidence = map(np.concatenate, zip(*blocks, strict=True))
+        regions = np.where(evidence[:, None], by_region * self.decoder.boosts, by_region).argmax(axis=1)
+        confidence = np.minimum(by_region[np.arange(len(regions)), regions], 1) * evidence
+        more = {"confidence": confidence, "radius_km": radii.astype(np.float32), "evidence": evidence}
+        return prediction_table(self.area, regions, points, by_region, **more)
+
+    @cached_property
+    def cell_shapes(self) -> Array:
+        return self.cells.shapes(self.area)
+
+    def likely_areas(self, texts: Iterable[str]) -> list[str]:
+        """For each text, as a GeoJSON geometry, the area that holds the true place 80% of the time."""
+        import shapely
+
+        chosen = (self.decoder.likely_cells(block) for block, _ in self._blocks(checked_texts(texts)))
+        areas = (
+            shapely.union_all(self.cell_shapes[cells], grid_size=1e-4) for block in chosen for cells in block
+        )
+        return [shapely.to_geojson(area) for area in areas]

@@ -1,0 +1,103 @@
+"""Any methods' outputs as scores over one set of cells, mixed and then decoded once."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from isogloss.config.recipes import AtlasRecipe
+from isogloss.geo.area import Area
+from isogloss.geo.cells import Cells, build_cells
+from isogloss.geo.distance import Array, Metric, pairwise_km
+from isogloss.models.atlas.model import AtlasModel
+from isogloss.models.base import Guess, Model
+from isogloss.models.folder import load, save
+from isogloss.models.labels import labelled, labels_of
+from isogloss.models.maps.decoder import Decoder
+from isogloss.models.maps.mixing import fit_weights, softmax
+from isogloss.models.maps.model import MapModel
+
+_WIDTHS = (0.15, 0.6)  # in units of the posts' spread
+_MOST_DEV_POSTS = 10_000
+_TINY = 1e-9
+
+
+class Stack(MapModel):
+    kind = "stack"
+
+    def __init__(self, area: Area, decoder: Decoder, members: list[Model], weights: Array) -> None:
+        super().__init__(area, decoder)
+        self.members, self.weights = members, weights
+        self.atlas = next((member for member in members if isinstance(member, AtlasModel)), None)
+
+    @classmethod
+    def fit(
+        cls, members: list[Model], train: pd.DataFrame, dev: pd.DataFrame, metric: Metric, seed: int
+    ) -> Self:
+        area, dev = members[0].area, labelled(dev, "dev")
+        unseen = dev[~dev["text"].isin(train["text"])]  # the others would reward remembering
+        dev = unseen if len(unseen) else dev
+        dev = dev.sample(min(len(dev), _MOST_DEV_POSTS), random_state=seed)
+        cells = next((member.cells for member in members if isinstance(member, MapModel)), None)
+        cells = cells or build_cells(area, *labels_of(labelled(train), area), AtlasRecipe().cells)
+        scores, evidence, start = _member_scores(members, cells, dev["text"].tolist())
+        weights = fit_weights(scores, _log_prior(cells), cells.allowed(*labels_of(dev, area)), start)
+        decoder = Decoder.fit(area, cells, metric, _mix(cells, scores, evidence, weights), dev)
+        return cls(area, decoder, members, weights)
+
+    def maps(self, texts: list[str]) -> tuple[Array, Array]:
+        if not texts:
+            return np.empty((0, len(self.cells)), np.float32), np.empty(0, bool)
+        scores, evidence, _ = _member_scores(self.members, self.cells, texts)
+        return _mix(self.cells, scores, evidence, self.weights), evidence
+
+    def write(self, folder: Path) -> None:
+        self.decoder.write(folder)
+        np.save(folder / "weights.npy", self.weights)
+        for number, member in enumerate(self.members):
+            save(member, folder / "members" / f"{number:03d}")
+
+    @classmethod
+    def read(cls, folder: Path, area: Area) -> Self:
+        members = [load(path) for path in sorted((folder / "members").glob("[0-9]*"))]
+        return cls(area, Decoder.read(folder), members, np.load(folder / "weights.npy"))
+
+
+def _log_prior(cells: Cells) -> Array:
+    return np.log(cells.prior, dtype=np.float32)
+
+
+def _mix(cells: Cells, scores: Array, evidence: Array, weights: Array) -> Array:
+    return softmax(np.tensordot(weights, scores, 1) * evidence[:, None] + _log_prior(cells))
+
+
+def _member_scores(members: list[Model], cells: Cells, texts: list[str]) -> tuple[Array, Array, Array]:
+    """Scores × texts × cells; each text's evidence; and the weights that trust only the first map."""
+    scores, start = [np.broadcast_to(_log_prior(cells), (len(texts), len(cells)))], [0.0]
+    evidence = np.array([any(map(str.isalpha, text)) for text in texts])
+    for member in members:
+        if isinstance(member, MapModel) and np.array_equal(member.cells.points, cells.points):
+            probabilities, has_evidence = member.maps(texts)
+            evidence &= has_evidence
+            scores.append(np.log(probabilities / cells.prior + _TINY))
+            start.append(float(not any(start)))
+        else:
+            scores += _guess_scores(member.guess(texts), member.places, cells)
+            start += [0.0] * (len(scores) - len(start))
+    return np.array(scores, dtype=np.float32), evidence, np.array(start)
+
+
+def _guess_scores(guess: Guess, places: Array | None, cells: Cells) -> Iterator[Array]:
+    if guess.region_probabilities is not None:
+        yield np.log(guess.region_probabilities[:, cells.regions] + 1e-3)
+    if places is not None and guess.place_probabilities is not None:
+        spreads = pairwise_km(places, cells.points) / cells.spread_km
+        for width in _WIDTHS:
+            kernel = np.exp(-spreads / width) + _TINY
+            yield np.log(guess.place_probabilities @ (kernel / (kernel @ cells.prior)[:, None]) + 1e-2)
+    elif guess.points is not None:
+        spreads = pairwise_km(guess.points, cells.points) / cells.spread_km
+        yield -spreads
+        yield from (np.exp(-spreads / width) for width in _WIDTHS)
