@@ -18,8 +18,8 @@ run:
 
 threads: 1
 encoder: small_30k
-pretraining: {layers: 2, hidden: 128, epochs: 15, learning_rate: 1.0e-3}
-training: {epochs: 8, learning_rate: 5.0e-4}
+pretraining: {layers: 2, hidden: 128, epochs: 6, learning_rate: 1.0e-3}
+training: {epochs: 6, learning_rate: 5.0e-4}
 encoders:
   small_3k: {vocabulary: 3000}
   small_30k: {vocabulary: 30000}
@@ -31,6 +31,6 @@ methods:
   geobert_3k: {like: geobert, encoder: small_3k}
   geobert_kmeans35: {like: geobert_kmeans, places: {clusters: 35}}
   geobert_cells: {places: {degrees: 0.2}}
-  geobert_continued: {like: geobert, encoder: continued, training: &brief {epochs: 4, learning_rate: 1.5e-4}}
+  geobert_continued: {like: geobert, encoder: continued, training: &brief {epochs: 3, learning_rate: 1.5e-4}}
   multitask: {encoder: *minilm, training: *brief}
   stack: {members: [atlas, geobert, geobert_continued]}

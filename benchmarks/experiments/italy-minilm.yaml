@@ -25,7 +25,7 @@ run:
   - atlas
 methods:
   augmented: {like: contrastive, contrastive: false}
-  contrastive: {training: {epochs: 3}} # its epochs are about three times as long
+  contrastive: {training: {epochs: 3}} # an epoch of augmented posts is over twice as long
 
 threads: 1
 encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2

@@ -60,7 +60,7 @@ class Decoder:
         return _mass_before(probabilities) <= self.area_mass
 
     def write(self, folder: Path) -> None:
-        parts = [("cells", self.cells), *self.points.items()]
+        parts: list[tuple[str, Any]] = [("cells", self.cells), *self.points.items()]
         arrays: dict[str, Any] = {
             f"{name}.{field.name}": getattr(part, field.name)
             for name, part in parts
