@@ -4,7 +4,7 @@ import logging
 import time
 from pathlib import Path
 
-from transformers_data import corpus_parser, errors_km, read_area, read_split
+from corpora import corpus_parser, errors_km, read_area, read_split
 
 from isogloss.config.neural import Pretraining, Training, TransformerRecipe
 from isogloss.models.neural.finetune import fine_tune

@@ -18,8 +18,8 @@ import numpy as np
 import pandas as pd
 import torch
 import transformers
+from corpora import corpus_parser, errors_km, read_area, read_split
 from torch.optim.optimizer import register_optimizer_step_post_hook
-from transformers_data import corpus_parser, errors_km, read_area, read_split
 
 from isogloss.config.neural import Training, TransformerRecipe
 from isogloss.geo.distance import COORDINATES

@@ -1,4 +1,4 @@
-"""The SMG corpora in ISOGLOSS_DATA, for the transformer benchmarks."""
+"""The SMG corpora in ISOGLOSS_DATA, for the benchmarks."""
 
 import argparse
 import os
@@ -24,8 +24,8 @@ def corpus_parser(description):
     return parser
 
 
-def read_split(options, split):
-    return read_posts(options.data / options.corpus / f"{split}.txt")
+def read_split(options, split, area=None):
+    return read_posts(options.data / options.corpus / f"{split}.txt", area)
 
 
 def read_area(options):
