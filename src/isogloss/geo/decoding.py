@@ -46,14 +46,18 @@ def fit_point_decoders(
     """`truth` has the held-out posts' points."""
     near = np.argsort(pairwise_km(cells.points, cells.points), axis=1, kind="stable")[:, : _NEIGHBOURS + 1]
     midpoints = (cells.points[:, None] + cells.points[near]) / 2
-    candidates = np.unique(mask.rectify(midpoints.reshape(-1, 2)), axis=0)
+    candidates, places = np.unique(mask.rectify(midpoints.reshape(-1, 2)), axis=0, return_inverse=True)
     targets = unit_vectors(candidates).T
     cosines = (np.clip(unit_vectors(spots) @ targets, -1, 1) for spots in cells.spots)
     km = np.array([(EARTH_RADIUS_KM * np.arccos(cosine)).astype(np.float32) for cosine in cosines])
     far_km = np.sort(km, axis=1)[:, int(COVERAGE * km.shape[1])].T + PIXEL_KM
+    blends = (cells.kernel(0.3) * cells.prior).astype(np.float32)  # likely maps, where held-out posts are few
 
     def calibrated(cost: Array) -> tuple[PointDecoder, Array]:
-        decoder = PointDecoder(candidates, cost, far_km, np.array(1.0))
+        # Most midpoints are never the best, and would only slow prediction down.
+        tried = np.concatenate([probabilities, blends]) @ cost
+        kept = np.union1d(places[:: near.shape[1]], tried.argmin(axis=1))
+        decoder = PointDecoder(candidates[kept], cost[:, kept], far_km[kept], np.array(1.0))
         points, radii = decoder(probabilities)
         errors = haversine(points, truth)
         return replace(decoder, stretch=np.array(max(conformal_bound(errors / radii), 0.1))), errors
