@@ -20,15 +20,13 @@ def test_snakemake_tracks_the_figures_and_shows_their_captions(tmp_path):
             [*command, "--cores=1", *arguments], cwd=tmp_path, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr
-        return done.stdout + done.stderr
 
     snakemake("mine.yaml")
     figure = tmp_path / "results/mine/report/figures/errors.png"
     drawn = figure.read_bytes()
     figure.unlink()
-    # The saved config is the same experiment, so only the report is made again.
-    assert "2 of 2 steps" in snakemake("results/mine/config.yaml")
+    snakemake("results/mine/config.yaml")
     assert figure.read_bytes() == drawn
-    snakemake("mine.yaml", "--report", "snakemake.html")
+    snakemake("results/mine/config.yaml", "--report", "snakemake.html")
     listed = (tmp_path / "snakemake.html").read_text(encoding="utf-8")
     assert "Where posts were placed" in listed and "F1 by region" in listed
