@@ -17,7 +17,7 @@ from isogloss.report.surface import Surface
 
 _MASSES = np.array([0.98, 0.95, 0.9, 0.8, 0.65, 0.5, 0.32, 0.15])  # held by each colour and those darker
 _STEPS = np.arange(1, len(HEAT) + 1) / (len(HEAT) + 1)
-_SHRINKAGE = 0.1  # of an average cell's posts: where few are written, a word counts as usual
+_FEW_POSTS = 0.15  # of an average cell's: where fewer are written, a word counts more and more as usual
 _LEAST_PEAK = 1.4  # a word that is nowhere this much commoner than usual has no isogloss
 _DARKEST = 3.0  # a word with a lower peak never reaches the darkest colour
 _HIGHEST_ISOGLOSS = 3.0
@@ -66,7 +66,7 @@ class HeatMaps:
             raise InputError(f"This {self._model.kind} model has no maps of words.")
         surface = self._surface_of(atlas)
         prior = atlas.cells.prior
-        trust = prior / (prior + _SHRINKAGE / len(prior))
+        trust = 1 / (1 + (_FEW_POSTS / len(prior) / prior) ** 2)
         lift = surface.density(prior * (atlas.maps([word])[0][0] / prior) ** trust) / surface.density(prior)
         peak = surface.on_land(lift).max()
         top = max(peak, _DARKEST)
