@@ -1,0 +1,46 @@
+import os
+import shutil
+
+import pytest
+import yaml
+from loopback import Loopback
+from workflow.project import Project, merged
+from workflow.tiny import tiny_experiment
+
+from isogloss.files import ROOT
+
+_CHECKOUT = ("config", "envs", "profiles", "resources", "rules", "src", "workflow")
+
+
+@pytest.fixture
+def server():
+    with Loopback() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def with_gpu(tmp_path_factory):
+    """The environment of a machine whose driver lists a card. torch is not taken in, and uses the CPU."""
+    program = tmp_path_factory.mktemp("bin") / "nvidia-smi"
+    program.write_text("#!/bin/sh\necho 'GPU 0: Pretend'\n")
+    program.chmod(0o755)
+    return {"PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}", "CUDA_VISIBLE_DEVICES": "99"}
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory, italy, with_gpu):
+    """One run of every method, from a copy of the code that tests edit. Its users are one xdist group."""
+    folder, checkout = tmp_path_factory.mktemp("finished"), tmp_path_factory.mktemp("checkout")
+    shutil.copy(ROOT / "Snakefile", checkout)
+    for name in _CHECKOUT:
+        shutil.copytree(ROOT / name, checkout / name)
+    catalogue = yaml.safe_load((ROOT / "config" / "config.yaml").read_bytes())["methods"]
+    methods = {
+        "geobert": {"encoder": "scratch", "seeds": 2, "search": {"trials": 2, "batch_size": [48]}},
+        "geobert_kmeans": {"places": {"clusters": 12}},
+    }
+    with Loopback() as server:
+        settings = merged(tiny_experiment(folder, server, italy), {"run": [*catalogue], "methods": methods})
+        project = Project(folder, settings, checkout, with_gpu)
+        project.printed = project.run("--cores", "2")
+    return project

@@ -1,0 +1,107 @@
+"""A user's folder, in which the tests run Snakemake as a user would."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+import yaml
+
+from isogloss.files import ROOT
+
+_JOB = re.compile(r"^(?:local)?(?:rule|checkpoint) (\w+):\n((?: .*\n)+)", re.MULTILINE)
+
+
+def merged(base, changes):
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    return base | {key: merged(base.get(key), value) for key, value in changes.items()}
+
+
+def wait_for(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, f"Waited {seconds} s in vain"
+        time.sleep(0.02)
+    return found
+
+
+def jobs_in(output):
+    """What Snakemake prints of each job, under the name `rule` or `rule:wildcard`."""
+    jobs = {}
+    for rule, block in _JOB.findall(output):
+        lines = dict(re.findall(r"^ +(\w+): (.*)", block, re.MULTILINE))
+        name = ":".join([rule, *re.findall(r"=([^,]+)", lines.get("wildcards", ""))])
+        resources = dict(re.findall(r"(\w+)=([^,]+)", lines.get("resources", "")))
+        jobs[name] = {"threads": "1"} | lines | resources
+    return jobs
+
+
+@dataclass
+class Run:
+    process: subprocess.Popen
+    output: Path
+
+    def finish(self, fails=False, seconds=1800):
+        """What it printed."""
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(seconds)
+        printed = self.output.read_text(encoding="utf-8")
+        assert self.process.returncode == int(fails), printed
+        return printed
+
+
+@dataclass
+class Project:
+    folder: Path
+    settings: dict = field(default_factory=dict)
+    checkout: Path = ROOT
+    environment: dict = field(default_factory=dict)
+
+    @property
+    def results(self):
+        return self.folder / "results" / self.settings.get("name", "sample")
+
+    def scores(self):
+        return pd.read_csv(self.results / "scores.tsv", sep="\t")
+
+    @contextmanager
+    def started(self, *arguments, **changes):
+        """Snakemake, with `changes` to the settings. It and its jobs are killed when the block ends."""
+        config = self.folder / "experiment.yaml"
+        config.write_text(yaml.safe_dump(merged(self.settings, changes)), encoding="utf-8")
+        command = [sys.executable, "-m", "snakemake", *arguments, "--configfile", config]
+        ours = {"PYTHONPATH": str(self.checkout / "src"), "HF_HUB_OFFLINE": "1", "no_proxy": "127.0.0.1"}
+        with tempfile.NamedTemporaryFile("a") as output:
+            process = subprocess.Popen(
+                [*command, "--snakefile", self.checkout / "Snakefile"],
+                cwd=self.folder,
+                env=os.environ | ours | self.environment,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+            try:
+                yield Run(process, Path(output.name))
+            finally:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+                process.wait()
+
+    def run(self, *arguments, fails=False, **changes):
+        with self.started(*arguments, **changes) as run:
+            return run.finish(fails)
+
+    def drafts(self):
+        return list(self.results.rglob(".*.partial"))
+
+    def plan(self, *arguments, **changes):
+        """The jobs that a run would start."""
+        return jobs_in(self.run("--dry-run", *arguments, **changes))

@@ -1,0 +1,117 @@
+"""Which jobs a change reruns, asked of one finished run by dry runs."""
+
+import os
+from contextlib import contextmanager
+
+import pytest
+
+pytestmark = pytest.mark.xdist_group("finished")
+
+SUMMING_UP = {"all", "scores", "training_table", "report_page"}
+FROM_THE_LEXICON = {
+    *["count_words", "vocabulary", "augment", "triples", "pretrain_contrastive:contrastive"],
+    *["train_logreg:logreg_lexicon", "train_transformer:contrastive", "train_transformer:continuous"],
+    *["entropy_ensemble:entropy_ensemble", "rectify:beyond_boundaries"],
+}
+
+
+@contextmanager
+def edited(path, old, new):
+    before = path.read_text(encoding="utf-8")
+    assert old in before
+    path.write_text(before.replace(old, new, 1), encoding="utf-8")
+    try:
+        yield
+    finally:
+        path.write_text(before, encoding="utf-8")
+
+
+def rebuilt(jobs):
+    """Without the jobs that only use a model."""
+    using = ("predict", "submission", "strongest_features", "locate_shard", "gather", *SUMMING_UP)
+    return {job for job in jobs if job.partition(":")[0] not in using}
+
+
+def test_touched_files_and_reworded_comments_rerun_nothing(finished):
+    assert (finished.folder / "train.csv").stat().st_size > 1e6
+    for path in [*finished.folder.glob("*.*"), *finished.folder.glob("hub/*"), *finished.checkout.rglob("*")]:
+        os.utime(path)
+    with edited(finished.checkout / "src/isogloss/geo/area.py", '"""', '# A comment.\n"""Other words. '):
+        assert finished.plan() == {}
+
+
+def test_how_jobs_are_run_reruns_no_model(finished):
+    assert finished.plan(threads=4, gpus=1, contact="me@example.org").keys() <= {"all", "report_page"}
+
+
+def test_a_changed_test_file_retrains_nothing(finished):
+    with edited(finished.folder / "test.csv", " e ", " ed "):
+        jobs = finished.plan()
+    assert rebuilt(jobs) == {"posts:test", "overlap"}
+    assert {"predict:atlas", "predict:geobert", "scores"} <= jobs.keys()
+    assert "gather:corpus" not in jobs
+
+
+def test_a_file_replaced_by_an_older_one_is_noticed(finished):
+    with edited(finished.folder / "train.csv", " e ", " o "):
+        os.utime(finished.folder / "train.csv", (0, 0))
+        assert {
+            "posts:whole",
+            "train_baseline:centroid",
+            "train_transformer:geobert",
+        } <= finished.plan().keys()
+
+
+def test_a_method_s_setting_reruns_it_and_what_is_built_on_it(finished):
+    assert finished.plan(methods={"continuous": {"alpha": 2}}).keys() == SUMMING_UP | {
+        *["train_transformer:continuous", "predict:continuous", "submission:continuous"],
+        *["rectify:beyond_boundaries", "predict:beyond_boundaries", "submission:beyond_boundaries"],
+    }
+
+
+def test_the_metric_reruns_only_what_aims_at_it(finished):
+    aiming = ["multitask", "continuous", "geobert", "geobert.seed2"]
+    aiming += ["geobert_kmeans", "geobert_grid", "geobert_cells"]
+    assert rebuilt(finished.plan(metric="median_km")) == {
+        *[f"train_transformer:{method}" for method in aiming],
+        *["search:geobert", "train_atlas:atlas", "stack:stack", "rectify:beyond_boundaries"],
+    }
+
+
+def test_a_lexicon_setting_reruns_only_what_reads_the_vocabulary(finished):
+    assert rebuilt(finished.plan(lexicon={"min_count": 3})) == FROM_THE_LEXICON - {"count_words"}
+
+
+def test_a_changed_word_list_reruns_only_what_uses_it(finished):
+    with edited(finished.folder / "words.txt", "bedda", "beddu"):
+        jobs = rebuilt(finished.plan())
+    read = {job for job in jobs if job.startswith("own_words")}
+    # The encoder `continued` is pre-trained on the lexicon's text, and `scratch` is not.
+    continued = ["classifier", "multitask", "geobert_kmeans", "geobert_grid", "geobert_cells"]
+    assert len(read) == 1
+    assert jobs - read == FROM_THE_LEXICON | {
+        *["train_atlas:atlas", "stack:stack", "pretrain_masked:continued"],
+        *[f"train_transformer:{method}" for method in continued],
+    }
+
+
+@pytest.mark.parametrize(
+    ("file", "expected"),
+    [
+        ("src/isogloss/models/neighbours.py", {"train_baseline:knn"}),
+        ("workflow/scripts/rectify.py", {"rectify:beyond_boundaries"}),
+    ],
+)
+def test_changed_code_reruns_the_rules_that_import_it(finished, file, expected):
+    with edited(finished.checkout / file, "\nfrom ", "\nCHANGED = True\nfrom "):
+        assert rebuilt(finished.plan()) == expected
+
+
+def test_an_added_method_builds_only_itself(finished):
+    added = {
+        "run": [*finished.settings["run"], "mine"],
+        "methods": {"mine": {"like": "multitask", "alpha": 1}},
+    }
+    assert finished.plan(**added).keys() == SUMMING_UP | {
+        *["train_transformer:mine", "predict:mine", "submission:mine"]
+    }

@@ -1,0 +1,41 @@
+import os
+import sys
+
+import pytest
+from workflow.project import Project, jobs_in
+
+from isogloss.files import ROOT
+from isogloss.jobs.needs import growing
+
+
+def test_needs_follow_files_folders_and_attempts(tmp_path):
+    (tmp_path / "model" / "member").mkdir(parents=True)
+    for name, megabytes in {"posts.tsv": 2, "more.tsv.gz": 1, "model/a": 3, "model/member/b": 4}.items():
+        (tmp_path / name).write_bytes(bytes(megabytes * 10**6))
+    inputs = [str(tmp_path / name) for name in ("posts.tsv", "more.tsv.gz", "model", "not yet made")]
+    amount = growing(1000, 10, 3)
+    assert [amount(None, inputs, attempt) for attempt in (1, 2)] == [1081, 2162]
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="a Mac's GPU cannot be hidden")
+def test_without_a_gpu_transformers_run_side_by_side(tmp_path):
+    project = Project(tmp_path, {"threads": 512}, environment={"CUDA_VISIBLE_DEVICES": ""})
+    jobs = project.plan()
+    assert {job.get("local_gpu", "0") for job in jobs.values()} == {"0"}
+    assert int(jobs["train_transformer:geobert"]["threads"]) in (os.cpu_count(), len(os.sched_getaffinity(0)))
+    assert jobs["predict:atlas"]["threads"] == "1"
+
+
+def test_the_slurm_profile_asks_for_what_each_job_needs(tmp_path):
+    project = Project(tmp_path, {"threads": 512, "gpus": 1})
+    command = ("--dry-run", "--profile", ROOT / "profiles" / "slurm", "--cores", "1024")
+    output = project.run(*command)
+    first, third = jobs_in(output), jobs_in(project.run(*command, "--attempt", "3"))
+    assert "profiles/default" in output
+    del first["all"]
+    for name, job in first.items():
+        assert int(third[name]["mem_mb"]) >= 3 * int(job["mem_mb"]) > 0, name
+        assert 1440 >= int(third[name]["runtime"]) > int(job["runtime"]), name
+    asked = {name: (job.get("gpu", "0"), job["threads"]) for name, job in first.items()}
+    assert asked["pretrain_masked:tiny"] == asked["predict:beyond_boundaries"] == ("1", "512")
+    assert asked["train_atlas:atlas"] == asked["predict:knn"] == ("0", "1")
