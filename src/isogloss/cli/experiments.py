@@ -36,5 +36,6 @@ def run(
 
 def _shipped(word: str) -> str:
     """The shipped configs and profiles go by the same relative paths as in a checkout."""
-    ours = word.startswith(("config/", "profiles/")) and not Path(word).exists() and (ROOT / word).exists()
-    return str(ROOT / word) if ours else word
+    option, equals, path = word.rpartition("=")
+    ours = path.startswith(("config/", "profiles/")) and not Path(path).exists() and (ROOT / path).exists()
+    return f"{option}{equals}{ROOT / path}" if ours else word
