@@ -1,11 +1,14 @@
 """explain and serve."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from isogloss.cli.options import ModelFolder
+
+if TYPE_CHECKING:
+    from isogloss.report.explanation import Explanation
 
 
 def explain(
@@ -18,11 +21,29 @@ def explain(
     from isogloss.report import explanation
 
     model = load(folder)
-    print(explanation.explain(model, text))
     if picture:
         from isogloss.report.word_map import draw_map
 
         draw_map(model, text, picture)
+        if explanation.atlas_of(model) is None:
+            return
+    _print_explanation(explanation.explain(model, text))
+
+
+def _print_explanation(explained: "Explanation") -> None:
+    found = explained.prediction
+    if not found.evidence:
+        print("No evidence: the model knows nothing of any word in this text.")
+        return
+    near = f", near {found.town}" if found.town else ""
+    print(f"{found.region} ({found.confidence:.0%}){near}: {found.latitude:.3f}, {found.longitude:.3f}")
+    print(f"80% likely within {found.radius_km:,.0f} km")
+    print("Likeliest:", ", ".join(f"{region} {share:.0%}" for region, share in found.likeliest(3)))
+    width, heading = max(4, *(len(word.word) for word in explained.words)), f"to {found.region}"
+    print(f"\n{'word':{width}}  {heading}  pulls most to (log odds)")
+    for word in explained.words:
+        most = f"{word.region} {word.region_pull:+.2f}" if word.region else ""
+        print(f"{word.word:{width}}  {word.pull:+{len(heading)}.2f}  {most}".rstrip())
 
 
 def serve(

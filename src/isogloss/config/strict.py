@@ -7,7 +7,11 @@ class Strict(BaseModel):
     """Settings in which an unknown key is an error."""
 
     model_config = ConfigDict(
-        extra="forbid", frozen=True, use_attribute_docstrings=True, coerce_numbers_to_str=True
+        extra="forbid",
+        validate_default=True,
+        frozen=True,
+        use_attribute_docstrings=True,
+        coerce_numbers_to_str=True,
     )
 
 

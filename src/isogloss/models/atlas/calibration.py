@@ -10,7 +10,7 @@ from isogloss.geo.cells import Cells
 from isogloss.geo.distance import Array
 from isogloss.models.maps.mixing import fit_weights, softmax
 
-_UNCHANGED = np.array([1, 0, 0, 0, 0], dtype=np.float32)
+_UNCHANGED = np.array([1, 0, 0, 0], dtype=np.float32)
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Calibration:
         draft = cls(cells, log_prior, _UNCHANGED)
         terms = [
             *(scores * factor[:, None] for factor in draft._factors(scores, lengths)),
-            *draft._context(scores),
+            draft._context(scores),
         ]
         return cls(cells, log_prior, fit_weights(np.array(terms), log_prior, allowed, _UNCHANGED))
 
@@ -35,22 +35,18 @@ class Calibration:
         return self.cells.prior.astype(np.float32)
 
     @cached_property
-    def _blurs(self) -> list[Array]:
-        kernels = self.cells.kernel(0.4), self.cells.same_region.astype(np.float32)
-        return [kernel / (self.prior @ kernel) for kernel in kernels]
+    def _blur(self) -> Array:
+        kernel = self.cells.kernel(0.4)
+        return np.asarray(kernel / (self.prior @ kernel))
 
     def _factors(self, scores: Array, lengths: Array) -> Array:
         contrast = np.sqrt(scores**2 @ self.prior)
         return np.array([np.ones_like(lengths), np.log(lengths / 4), np.log(contrast + 0.3)])
 
-    def _context(self, scores: Array) -> list[Array]:
-        rough = softmax(scores + self.log_prior)
-        return [np.log(rough @ blur + np.float32(1e-3)) for blur in self._blurs]
+    def _context(self, scores: Array) -> Array:
+        return np.asarray(np.log(softmax(scores + self.log_prior) @ self._blur + np.float32(1e-3)))
 
     def __call__(self, scores: Array, lengths: Array) -> Array:
         # Far outside the lengths that were fitted, the line could cross zero and turn the map over.
         sharpness = np.maximum(self.weights[:3] @ self._factors(scores, lengths), 0.1)
-        total = scores * sharpness[:, None] + self.log_prior
-        for weight, term in zip(self.weights[3:], self._context(scores), strict=True):
-            total += weight * term
-        return softmax(total)
+        return softmax(scores * sharpness[:, None] + self.log_prior + self.weights[3] * self._context(scores))

@@ -4,6 +4,7 @@ A term is a word or a pair of words. A feature is a term or a character n-gram. 
 means that each distinct word is spelled out once, however often it occurs.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,12 +13,17 @@ import pandas as pd
 from scipy import sparse
 
 from isogloss.geo.distance import Array
-from isogloss.models.atlas.tokens import Spellings, Tokens, chunks, first_places
+from isogloss.models.atlas.tokens import NGRAM_SIZES, Spellings, Tokens, chunks
 
 Sparse = Any
 WORD, PAIR, SHORT_NGRAM, LONG_NGRAM = KINDS = range(4)
 _STANDARD_WEIGHT = 0.15  # of a standard word's n-grams: they are the same everywhere, and drown the dialect's
 MAX_FEATURES = 600_000  # the most frequent are kept, which bounds a model's size
+
+
+def blocks(count: int) -> Iterator[slice]:
+    """Runs of rows whose maps fit in the processor's cache."""
+    return (slice(start, start + 512) for start in range(0, count, 512))
 
 
 def by_rows(values: Array, columns: Array, counts: Array, width: int) -> Sparse:
@@ -27,26 +33,15 @@ def by_rows(values: Array, columns: Array, counts: Array, width: int) -> Sparse:
     return sparse.csr_array((values, columns.astype(index), edges.astype(index)), shape=(len(counts), width))
 
 
-def presence(columns: Array, counts: Array, width: int) -> Sparse:
-    """Texts × terms, where a term counts once however often a text has it. A column of -1 is left out."""
-    kept = columns >= 0
-    counts = np.diff(np.concatenate([[0], np.cumsum(kept)])[np.concatenate([[0], np.cumsum(counts)])])
-    matrix = by_rows(np.ones(counts.sum(), dtype=bool), columns[kept], counts, width)
-    # Transposing sorts each row in linear time, and duplicates then merge.
-    matrix = matrix.tocsc()
-    matrix.sum_duplicates()
-    return matrix.astype(np.float32)
-
-
 def narrow(matrix: Sparse) -> tuple[Sparse, Array]:
     """The matrix without its empty columns, and the indices of those that are left."""
     used = np.flatnonzero(np.bincount(matrix.indices))
     return matrix[:, used], used
 
 
-def length_of(words: Sparse) -> Array:
-    """What a text's scores are divided by: evidence grows more slowly than the number of words."""
-    return np.sqrt(np.bincount(words.tocsc().indices, minlength=words.shape[0]) + 1, dtype=np.float32)
+def length_of(words: Array) -> Array:
+    """What a text's scores are divided by: evidence grows more slowly than the number of distinct words."""
+    return np.sqrt(words + 1, dtype=np.float32)
 
 
 @dataclass
@@ -58,61 +53,57 @@ class Corpus:
     word_keys: Array
     keys: Array  # each feature's hash
     kinds: Array  # each feature's kind, in rising order
+    prefixes: Array  # for an n-gram, the feature that it is without its last character; or -1
 
     @classmethod
     def of(cls, texts: list[str], counted: int, standard: list[str]) -> "Corpus":
         """Features are those of the first `counted` texts, and the `standard` language's words."""
-        hashes, pairs, counts, seen, spellings = [], [], [], [], []
+        words, pairs, seen, spellings = _Occurrences(), _Occurrences(), [], []
         for chunk in chunks([*texts, " ".join(standard)]):
             tokens = Tokens.of(chunk)
-            ids, distinct = pd.factorize(tokens.hashes)
-            hashes.append(tokens.hashes)
-            pairs.append(np.multiply(*tokens.pairs()))  # zero where a token has none
-            counts.append(np.diff(tokens.bounds))
-            seen.append(distinct)
-            spellings.append(tokens.spell(first_places(ids, len(distinct))))
-        per_text = np.concatenate(counts)
-        words = Spellings.join(spellings).select(~pd.Index(np.concatenate(seen)).duplicated())
-        word_ids, word_keys = pd.factorize(np.concatenate(hashes))
-        text_words = presence(word_ids, per_text, len(word_keys))
+            words.add(tokens, tokens.hashes)
+            pairs.add(tokens, tokens.pairs())
+            firsts = np.flatnonzero(~pd.Index(tokens.hashes).duplicated())
+            seen.append(tokens.hashes[firsts])
+            spellings.append(tokens.spell(firsts))
+        spelled = Spellings.join(spellings).select(~pd.Index(np.concatenate(seen)).duplicated())
+        text_words, word_keys = words.matrix()
         word_counts = _frequencies(text_words, counted)
         is_standard = text_words[[-1]].toarray()[0] > 0
 
-        pair_ids, pair_keys = pd.factorize(np.concatenate(pairs))
-        repeated = (np.bincount(pair_ids[: per_text[:counted].sum()], minlength=len(pair_keys)) > 1) & (
-            pair_keys > 0
-        )
-        text_pairs = presence(_renumber(repeated)[pair_ids], per_text, repeated.sum())
+        text_pairs, pair_keys = pairs.matrix()
+        pair_counts = _frequencies(text_pairs, counted) * (pair_keys > 0)
+        repeated = np.flatnonzero(pair_counts > 1)
 
-        ngram_hashes, sizes, owners = words.ngrams()
-        ngram_ids, ngram_keys = pd.factorize(ngram_hashes)
-        ngram_kinds = np.full(len(ngram_keys), SHORT_NGRAM)
-        ngram_kinds[ngram_ids[sizes > 3]] = LONG_NGRAM
-        ngram_counts = np.bincount(ngram_ids, word_counts[owners], len(ngram_keys))
-
-        keys = np.concatenate([word_keys, pair_keys[repeated], ngram_keys])
-        kinds = np.concatenate([np.full(len(word_keys), WORD), np.full(repeated.sum(), PAIR), ngram_kinds])
-        frequency = np.concatenate(
-            [word_counts + is_standard, _frequencies(text_pairs, counted), ngram_counts]
-        )
-        best = np.argsort(-(frequency - (kinds != WORD)), kind="stable")[:MAX_FEATURES]
-        best = np.sort(best[frequency[best] > (kinds[best] != WORD)])
-        kept = best[np.argsort(kinds[best], kind="stable")]
-
-        terms = len(word_keys) + repeated.sum()
+        # For each kind: terms × features, their keys and their frequencies. All but words must occur twice.
+        terms = sparse.eye_array(len(word_keys) + len(repeated), dtype=np.float32, format="csr")
+        blocks = [
+            (WORD, terms[:, : len(word_keys)], word_keys, word_counts + is_standard),
+            (PAIR, terms[:, len(word_keys) :], pair_keys[repeated], pair_counts[repeated] - 1),
+        ]
         shares = np.where(is_standard, np.float32(_STANDARD_WEIGHT), np.float32(1))
-        spelled = by_rows(shares[owners], ngram_ids, np.bincount(owners, minlength=terms), len(ngram_keys))
-        spelling = sparse.hstack(
-            [sparse.eye_array(terms, dtype=np.float32, format="csr"), spelled], format="csr"
-        )
+        owners, offset = spelled.owners(), terms.shape[1]
+        prefixes, shorter = [np.full(offset, -1)], np.full(len(owners), -1)
+        for size, (hashes, fits) in zip(NGRAM_SIZES, spelled.ngrams(), strict=True):
+            (ids, keys), own = pd.factorize(hashes[fits]), owners[fits]
+            matrix = by_rows(shares[own], ids, np.bincount(own, minlength=terms.shape[0]), len(keys))
+            frequency = np.bincount(ids, word_counts[own], len(keys)) - 1
+            blocks.append((SHORT_NGRAM if size <= 3 else LONG_NGRAM, matrix, keys, frequency))
+            prefixes.append(np.empty(len(keys), dtype=int))
+            prefixes[-1][ids], shorter[fits], offset = shorter[fits], ids + offset, offset + len(keys)
+
+        frequency = np.concatenate([block[3] for block in blocks])
+        best = np.argsort(-frequency, kind="stable")[:MAX_FEATURES]
+        kept = np.sort(best[frequency[best] > 0])
         return cls(
-            sparse.hstack([text_words, text_pairs], format="csc").tocsr()[:-1],
-            length_of(text_words)[:-1],
-            spelling[:, kept],
-            np.append(words.ngram_weights(), np.zeros(repeated.sum(), np.float32)),
+            sparse.hstack([text_words, text_pairs[:, repeated]], format="csr")[:-1],
+            length_of(np.diff(text_words.indptr)[:-1]),
+            sparse.hstack([block[1] for block in blocks], format="csr")[:, kept],
+            np.pad(spelled.ngram_weights(), (0, len(repeated))),
             word_keys,
-            keys[kept],
-            kinds[kept],
+            np.concatenate([block[2] for block in blocks])[kept],
+            np.concatenate([np.full(len(block[2]), block[0]) for block in blocks])[kept],
+            pd.Index(kept).get_indexer(np.concatenate(prefixes)[kept]),
         )
 
     def weighted_spelling(self, terms: Array) -> Sparse:
@@ -123,9 +114,23 @@ class Corpus:
         return matrix
 
 
+class _Occurrences:
+    """The distinct hashes of each text, gathered chunk by chunk."""
+
+    def __init__(self) -> None:
+        self._hashes: list[Array] = []
+        self._counts: list[Array] = []
+
+    def add(self, tokens: Tokens, hashes: Array) -> None:
+        firsts = tokens.once_per_text(hashes)
+        self._hashes.append(hashes[firsts])
+        self._counts.append(np.diff(np.searchsorted(firsts, tokens.bounds)))
+
+    def matrix(self) -> tuple[Sparse, Array]:
+        """Texts × distinct hashes, and those hashes in the order of their first occurrence."""
+        ids, keys = pd.factorize(np.concatenate(self._hashes))
+        return by_rows(np.ones(len(ids), np.float32), ids, np.concatenate(self._counts), len(keys)), keys
+
+
 def _frequencies(matrix: Sparse, counted: int) -> Array:
     return matrix.T @ (np.arange(matrix.shape[0]) < counted).astype(np.float32)
-
-
-def _renumber(kept: Array) -> Array:
-    return np.where(kept, np.cumsum(kept) - 1, -1)

@@ -10,8 +10,8 @@ import wordfreq
 from isogloss.config.recipes import AtlasRecipe
 from isogloss.geo.area import Area
 from isogloss.geo.distance import COORDINATES
+from isogloss.models.atlas.counting import Counting
 from isogloss.models.atlas.features import LONG_NGRAM, SHORT_NGRAM, WORD
-from isogloss.models.atlas.learners import Counting
 from isogloss.models.atlas.shipped import SHIPPED_POSTS, SHIPPED_WORDS
 from isogloss.models.atlas.tokens import word_hashes
 from isogloss.posts.read import check_labels, read_posts, region_key

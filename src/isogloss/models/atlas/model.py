@@ -1,6 +1,5 @@
 """The atlas: a map for every word and word piece, added up."""
 
-import unicodedata
 from pathlib import Path
 from typing import Self
 
@@ -9,11 +8,12 @@ import numpy as np
 from isogloss.geo.area import Area
 from isogloss.geo.distance import Array
 from isogloss.models.atlas.calibration import Calibration
+from isogloss.models.atlas.features import blocks
 from isogloss.models.atlas.table import Table
 from isogloss.models.atlas.tokens import Tokens, chunks
 from isogloss.models.base import checked_texts
 from isogloss.models.maps.decoder import Decoder
-from isogloss.models.maps.model import BLOCK_POSTS, MapModel
+from isogloss.models.maps.model import MapModel
 
 
 class AtlasModel(MapModel):
@@ -26,8 +26,7 @@ class AtlasModel(MapModel):
     def maps(self, texts: list[str]) -> tuple[Array, Array]:
         parts = [self.table.scores(Tokens.of(chunk)) for chunk in chunks(texts)]
         maps, lengths, evidence = map(np.concatenate, zip(*parts, strict=True))
-        for start in range(0, len(maps), BLOCK_POSTS):
-            block = slice(start, start + BLOCK_POSTS)
+        for block in blocks(len(maps)):
             maps[block] = self.calibration(maps[block], lengths[block])
         maps[~evidence] = self.calibration.prior
         return maps, evidence
@@ -39,7 +38,7 @@ class AtlasModel(MapModel):
         """
         tokens = Tokens.of(checked_texts([text]))
         spans = list(zip((tokens.starts - 1).tolist(), (tokens.ends - 1).tolist(), strict=True))
-        return unicodedata.normalize("NFC", text), spans, self.table.pulls(tokens)
+        return tokens.text[1:-1], spans, self.table.pulls(tokens)
 
     def write(self, folder: Path) -> None:
         self.decoder.write(folder)

@@ -1,7 +1,8 @@
 """The trained atlas proper: a map for every known word, word pair and n-gram, in one table."""
 
+import operator
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Self
 
@@ -9,100 +10,124 @@ import numpy as np
 import pandas as pd
 
 from isogloss.geo.distance import Array
-from isogloss.models.atlas.features import WORD, Corpus, by_rows, length_of, presence
-from isogloss.models.atlas.tokens import Tokens, first_places, has_letter
+from isogloss.models.atlas.features import WORD, Corpus, by_rows, length_of
+from isogloss.models.atlas.tokens import Tokens
 
 _BLOCK_ROWS = 4096
+_SCRAMBLE = np.uint64(0xD6E8FEB86659FD93)  # spreads hashes evenly over their top bits
+_BUCKET_BITS = 20
 
 
 @dataclass
-class Reading:
-    """What the table makes of some texts."""
+class Entries:
+    """Rows of the table that tokens call for, in the tokens' order."""
 
-    word_ids: Array  # for each token, its row in `word_maps`
-    word_maps: Array
-    pair_ids: Array  # for each token, the row in `pair_maps` of the pair that it ends, or -1
-    pair_maps: Array
-    telling: Array  # for each word: it has a letter, and it or a piece of it is known
+    rows: Array
+    weights: Array
+    tokens: Array
 
 
 @dataclass
 class Table:
-    keys: Array  # hashes
-    maps: Array  # rows × cells, in 8 bits; a word's row includes its n-grams
-    scales: Array  # what a step of each row is worth
+    keys: Array  # scrambled hashes, in rising order
+    levels: Array  # rows × cells, in 8 bits; a word's row includes its n-grams, and an n-gram's its prefixes
+    scales: Array  # what one level of each row is worth
 
     @classmethod
     def collapse(cls, corpus: Corpus, feature_maps: Array, prior: Array) -> Self:
         words = pd.Index(corpus.word_keys).get_indexer(corpus.keys[corpus.kinds == WORD])
         spelling = corpus.weighted_spelling(words)
-        maps, scales = np.empty(feature_maps.shape, np.int8), np.empty(len(feature_maps), np.float32)
-        for start in range(0, len(maps), _BLOCK_ROWS):
+        levels, scales = np.empty(feature_maps.shape, np.int8), np.empty(len(feature_maps), np.float32)
+        for start in range(0, len(levels), _BLOCK_ROWS):
             rows = slice(start, start + _BLOCK_ROWS)
             block, spelled = feature_maps[rows].copy(), spelling[rows]
             block[: spelled.shape[0]] = spelled @ feature_maps
+            prefixes = corpus.prefixes[rows].copy()
+            while len(longer := np.flatnonzero(prefixes >= 0)):
+                block[longer] += feature_maps[prefixes[longer]]
+                prefixes[longer] = corpus.prefixes[prefixes[longer]]
             block -= (block @ prior.astype(np.float32))[:, None]
             scales[rows] = np.abs(block).max(axis=1) / 127 + 1e-20
-            maps[rows] = np.rint(block / scales[rows, None])
-        unique = ~pd.Index(corpus.keys).duplicated()
-        return cls(corpus.keys[unique], maps[unique], scales[unique])
+            levels[rows] = np.rint(block / scales[rows, None])
+        keys, order = np.unique(corpus.keys * _SCRAMBLE, return_index=True)
+        return cls(keys, levels[order], scales[order])
 
     @cached_property
-    def _index(self) -> pd.Index:
-        return pd.Index(self.keys)
+    def _maps(self) -> Array:
+        return self.levels * self.scales[:, None]
 
-    def _maps(self, rows: Array) -> Array:
-        maps = self.maps.take(rows, axis=0).astype(np.float32)
-        maps *= self.scales[rows, None]
-        return maps
+    @cached_property
+    def _buckets(self) -> tuple[Array, Array]:
+        """The first row of each value of a key's top bits, and the keys with an end that none passes."""
+        sizes = np.bincount(self._bucket(self.keys), minlength=1 << _BUCKET_BITS)
+        return (np.cumsum(sizes) - sizes).astype(np.int32), np.append(self.keys, ~np.uint64(0))
 
-    def _known(self, hashes: Array) -> tuple[Array, Array]:
-        """The maps of the distinct known hashes, and each hash's place among them, or -1."""
-        rows = self._index.get_indexer(hashes)
-        known = rows >= 0
-        rows[known], distinct = pd.factorize(rows[known])
-        return rows, self._maps(distinct)
+    @staticmethod
+    def _bucket(keys: Array) -> Array:
+        return (keys >> np.uint64(64 - _BUCKET_BITS)).view(np.int64)
 
-    def look_up(self, tokens: Tokens) -> Reading:
-        word_ids, distinct = pd.factorize(tokens.hashes)
-        firsts, rows = first_places(word_ids, len(distinct)), self._index.get_indexer(distinct)
-        word_maps, telling, unseen = self._maps(rows), rows >= 0, np.flatnonzero(rows < 0)
+    def _find(self, hashes: Array) -> tuple[Array, Array]:
+        """Each hash's row, and whether it has one. Several times as fast as a binary search or pandas."""
+        (firsts, keys), wanted = self._buckets, hashes * _SCRAMBLE
+        rows = firsts.take(self._bucket(wanted))
+        met = keys.take(rows)
+        behind = np.flatnonzero(met < wanted)
+        while len(behind):
+            rows[behind] += 1
+            met[behind] = keys.take(rows[behind])
+            behind = behind[met[behind] < wanted[behind]]
+        return rows, met == wanted
 
-        spellings = tokens.spell(firsts[unseen])
-        hashes, _, owners = spellings.ngrams()
-        ngram_ids, ngram_maps = self._known(hashes)
-        owners, ngram_ids = owners[ngram_ids >= 0], ngram_ids[ngram_ids >= 0]
-        counts = np.bincount(owners, minlength=len(unseen))
-        word_maps[unseen] = (
-            by_rows(spellings.ngram_weights()[owners], ngram_ids, counts, len(ngram_maps)) @ ngram_maps
-        )
-        telling[unseen] = counts > 0
+    def _look_up(self, tokens: Tokens, words: Array) -> tuple[Entries, Entries, Entries]:
+        """The known among `words`, the known pairs, and the known n-grams of the other words."""
+        rows, known = self._find(tokens.hashes[words])
+        whole, unseen = Entries(rows[known], np.ones(known.sum(), np.float32), words[known]), words[~known]
 
-        pair_ids, pair_maps = self._known(np.multiply(*tokens.pairs()))
-        return Reading(word_ids, word_maps, pair_ids, pair_maps, telling & has_letter(tokens, firsts))
+        hashes = tokens.pairs()
+        rows, known = self._find(hashes)
+        ends = tokens.once_per_text(hashes, among=np.flatnonzero(known))
+        pairs = Entries(rows[ends], np.ones(len(ends), np.float32), ends)
+        return whole, pairs, self._longest_ngrams(tokens, unseen)
+
+    def _longest_ngrams(self, tokens: Tokens, words: Array) -> Entries:
+        """At each place in `words`, the longest known n-gram, whose row stands for the shorter ones too."""
+        spellings = tokens.spell(words)
+        found = np.full(len(spellings.codes), -1, dtype=np.int32)
+        for hashes, fits in reversed(list(spellings.ngrams())):
+            places = np.flatnonzero(fits & (found < 0))
+            rows, known = self._find(hashes.take(places))
+            found[places] = np.where(known, rows, -1)
+        owners = spellings.owners()[found >= 0]
+        return Entries(found[found >= 0], spellings.ngram_weights().take(owners), words.take(owners))
+
+    def _add_up(self, parts: list[Entries], bounds: Array) -> Array:
+        """For each run of tokens between two `bounds`, the sum of its entries' maps."""
+        counts = [np.diff(np.searchsorted(part.tokens, bounds)) for part in parts]
+        matrices = [
+            by_rows(part.weights, part.rows, n, len(self.keys)) for part, n in zip(parts, counts, strict=True)
+        ]
+        return np.asarray(reduce(operator.iadd, (matrix @ self._maps for matrix in matrices)))
 
     def scores(self, tokens: Tokens) -> tuple[Array, Array, Array]:
         """Each text's log-odds of every cell against the prior, its length, and whether it has evidence."""
-        reading, counts = self.look_up(tokens), np.diff(tokens.bounds)
-        words = presence(reading.word_ids, counts, len(reading.word_maps))
-        lengths = length_of(words)
-        scores = words @ reading.word_maps
-        scores += presence(reading.pair_ids, counts, len(reading.pair_maps)) @ reading.pair_maps
+        words = tokens.once_per_text(tokens.hashes)
+        whole, pairs, pieces = self._look_up(tokens, words)
+        lengths = length_of(np.diff(np.searchsorted(words, tokens.bounds)))
+        scores = self._add_up([whole, pairs, pieces], tokens.bounds)
         scores /= lengths[:, None]
-        return scores, lengths, words @ reading.telling.astype(np.float32) > 0
+        known = np.zeros(len(tokens.hashes), dtype=bool)
+        known[whole.tokens] = known[pieces.tokens] = True
+        telling = np.flatnonzero(known & tokens.have_letters())
+        return scores, lengths, np.diff(np.searchsorted(telling, tokens.bounds)) > 0
 
     def pulls(self, tokens: Tokens) -> Array:
         """Tokens × cells: each token's part of one text's score. A pair's part is split between its two."""
-        reading = self.look_up(tokens)
-        pulls = reading.word_maps[reading.word_ids] / np.bincount(reading.word_ids)[reading.word_ids, None]
-        ends = np.flatnonzero(reading.pair_ids >= 0)
-        pairs = reading.pair_ids[ends]
-        halves = reading.pair_maps[pairs] / (2 * np.bincount(pairs)[pairs, None])
-        pulls[ends] += halves
-        pulls[ends - 1] += halves
-        return np.asarray(
-            pulls / length_of(presence(reading.word_ids, np.diff(tokens.bounds), len(reading.word_maps)))
-        )
+        words, each = tokens.once_per_text(tokens.hashes), np.arange(len(tokens.hashes) + 1)
+        whole, pairs, pieces = self._look_up(tokens, words)
+        ids = pd.factorize(tokens.hashes)[0]  # a repeated word's part is shared among its occurrences
+        pulls = self._add_up([whole, pieces], each)[words[ids]] / np.bincount(ids)[ids, None]
+        halves = self._add_up([pairs], each) / 2
+        return np.asarray((pulls + halves + np.roll(halves, -1, axis=0)) / length_of(np.array(len(words))))
 
     def write(self, folder: Path) -> None:
         for field in fields(self):

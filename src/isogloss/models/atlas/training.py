@@ -13,10 +13,12 @@ from isogloss.geo.area import Area
 from isogloss.geo.cells import Cells, build_cells
 from isogloss.geo.distance import COORDINATES, Array, Metric
 from isogloss.models.atlas.calibration import Calibration
+from isogloss.models.atlas.counting import Counting, CountMaps
 from isogloss.models.atlas.features import Corpus, Sparse
+from isogloss.models.atlas.held_out import HeldOut
 from isogloss.models.atlas.knowledge import gather, standard_words
-from isogloss.models.atlas.learners import Counting, CountMaps, HeldOut, RidgeMaps
 from isogloss.models.atlas.model import AtlasModel
+from isogloss.models.atlas.ridge import RidgeMaps
 from isogloss.models.atlas.table import Table
 from isogloss.models.labels import labelled, labels_of
 from isogloss.models.maps.decoder import Decoder
