@@ -47,7 +47,9 @@ def towns_within(shapes: Array) -> tuple[pd.DataFrame, Array]:
     near = shapely.STRtree(spots).query(shapes, predicate="dwithin", distance=_COAST_DEGREES)[1]
     towns = towns.iloc[sorted(set(near))]
     # A country with few of the area's towns, and few of its own in the area, is only a neighbour.
-    here, in_all = towns["countrycode"].value_counts(), _gazetteer()["countrycode"].value_counts()
+    inside = towns[containing(shapes, towns[COORDINATES].to_numpy()) >= 0]
+    here = (inside if len(inside) else towns)["countrycode"].value_counts()
+    in_all = _gazetteer()["countrycode"].value_counts()
     countries = here.index[here >= _NEIGHBOUR_SHARE * in_all[here.index].clip(upper=len(towns))]
     towns = towns[towns["countrycode"].isin(countries)].drop(columns="countrycode").reset_index(drop=True)
     return towns, containing(shapes, towns[COORDINATES].to_numpy())
