@@ -18,14 +18,16 @@ def atomic(target: str | Path) -> Iterator[Path]:
     """Yield a path of the same name at which to make a file or folder, which then replaces `target`."""
     target = Path(target).resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=f".{target.name}.", suffix=".partial", dir=target.parent))
+    scratch = Path(tempfile.mkdtemp(prefix=f".{target.name[:50]}.", suffix=".partial", dir=target.parent))
+    draft, old = scratch / target.name, scratch / scratch.name
     try:
-        draft = scratch / target.name
         yield draft
         if draft.is_dir() and target.is_dir():
-            target.rename(scratch / f"{target.name}.old")
+            target.rename(old)
         draft.replace(target)
     finally:
+        if old.exists() and not target.exists():  # stopped between the two renames
+            old.rename(target)
         shutil.rmtree(scratch)
 
 

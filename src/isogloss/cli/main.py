@@ -1,7 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that all start quickly."""
 
 import logging
-import os
 import sys
 
 import typer
@@ -39,7 +38,5 @@ def main() -> None:
     logger.setLevel(logging.INFO)
     try:
         app()
-    except BrokenPipeError:  # as in `isogloss predict ... | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")

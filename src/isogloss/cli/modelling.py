@@ -2,7 +2,9 @@
 
 import json
 import logging
+import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +13,7 @@ import typer
 from isogloss.cli.options import AsJson, ModelFolder
 from isogloss.cli.progress import counted
 from isogloss.errors import InputError
-from isogloss.geo.distance import Metric
+from isogloss.geo.distance import COORDINATES, Metric
 
 logger = logging.getLogger(__name__)
 
@@ -58,22 +60,34 @@ def predict(
     """Locate posts."""
     import pandas as pd
 
-    from isogloss.models.folder import load
+    from isogloss.models.folder import is_model_file, load
     from isogloss.models.locating import locate_rows
     from isogloss.posts.stream import stream_rows
     from isogloss.posts.write import write_chunks
 
     if (file is None) == (text is None):
         raise InputError("Give either a file of posts (- for standard input) or --text.")
-    if file and output and output.exists() and Path(file).resolve() == output.resolve():
-        raise InputError(f"{output} is the input. Choose another name for the output.")
+    if output and output.exists():
+        if file and Path(file).exists() and output.samefile(file):
+            raise InputError(f"{output} is the input. Choose another name for the output.")
+        if is_model_file(output, folder):
+            raise InputError(f"{output} is part of the model. Choose another name for the output.")
     if text is not None:
-        chunks = iter([pd.DataFrame({"id": range(1, len(text) + 1), "text": text}).astype("str")])
+        try:
+            chunks = iter([pd.DataFrame({"id": range(1, len(text) + 1), "text": text}).astype("str")])
+        except UnicodeEncodeError:
+            raise InputError("A --text is not valid UTF-8. Check your terminal's encoding.") from None
     else:
         chunks = stream_rows(str(file), 5000 if areas else 50_000)
-    located = locate_rows(load(folder), chunks, metric, areas=areas, probabilities=probabilities)
+
+    def located() -> Iterator[pd.DataFrame]:  # lazy, so that a bad output is refused before the model is read
+        yield from locate_rows(load(folder), chunks, metric, areas=areas, probabilities=probabilities)
+
     live = sys.stderr.isatty() and (output is not None or not sys.stdout.isatty())
-    write_chunks(counted(located, live), output)
+    try:
+        write_chunks(counted(located(), live), output)
+    except BrokenPipeError:  # `| head` has read enough. Typer would make that a failure.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def evaluate(
@@ -81,21 +95,25 @@ def evaluate(
     predictions: Annotated[Path, typer.Argument(help="Paired with gold by id, or else by position.")],
     as_json: AsJson = False,
     area: Annotated[
-        str | None, typer.Option(help="Gives regions to gold posts that have only points.")
+        str | None, typer.Option(help="Gives regions to posts and predictions that have only points.")
     ] = None,
     region_column: Annotated[str | None, typer.Option(help="The boundary's column of region names.")] = None,
 ) -> None:
     """Score predictions: macro F1, and mean and median distance."""
     from isogloss.evaluation import scores
-    from isogloss.posts.read import read_gold, read_posts, read_predictions
+    from isogloss.posts.read import check_labels, read_gold, read_predictions
     from isogloss.posts.sample import SAMPLE_CAUTION, sample_note
 
-    posts = read_gold(gold)
+    posts, predicted = read_gold(gold), read_predictions(predictions)
     if area:
         from isogloss.geo.boundary import build_area
 
-        posts["region"] = read_posts(gold, build_area(area, region_column))["region"]
-    result = scores.evaluate(posts, read_predictions(predictions))
+        built = build_area(area, region_column)
+        posts["region"] = check_labels(posts, ", ".join(map(str, gold)), built)["region"]
+        unnamed = predicted["region"].isna() & predicted["latitude"].notna()
+        found = built.locate(predicted.loc[unnamed, COORDINATES].to_numpy())[0]
+        predicted.loc[unnamed, "region"] = [built.regions[index] for index in found]
+    result = scores.evaluate(posts, predicted)
     if as_json:
         print(json.dumps(result))
     else:

@@ -1,5 +1,6 @@
 """Faults in a config, found before any job starts and told in one message."""
 
+import re
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,11 @@ def describe(error: ValidationError) -> str:
             return f"The config needs the key '{key}'."
         case "union_tag_not_found":
             return f"{key} needs `kind`, or `like` with the name of another method."
+        case "union_tag_invalid":
+            kinds = re.findall(r"\w+", fault["ctx"]["expected_tags"])
+            return f"{key}: unknown kind '{fault['ctx']['tag']}'. {suggestion(fault['ctx']['tag'], kinds)}"
+        case "model_type" | "dict_type":
+            return f"{key} must be a set of keys; got {fault['input']!r:.80}."
         case "string_pattern_mismatch" if parts[-1] != "date":
             return f"{key}: a name may hold only letters, digits, '_', '.' and '-', not {fault['input']!r}."
     return f"{key}: {fault['msg']}; got {fault['input']!r:.80}."

@@ -40,7 +40,7 @@ class Locate(Strict):
 class Experiment(Strict):
     name: Name
     """Results go to `results/<name>/`."""
-    area: str
+    area: str = Field(min_length=1)
     """`italy`, `switzerland`, `germany-austria`, `bcms`, or a boundary file."""
     region_column: str | None = None
     """The boundary file's column of region names, where that is not plain."""

@@ -1,6 +1,5 @@
 """From what the user wrote to a checked experiment, in which every recipe is complete."""
 
-import math
 import re
 from typing import Any
 
@@ -9,8 +8,8 @@ from pydantic import ValidationError
 
 from isogloss.config.check import check_experiment, describe
 from isogloss.config.experiment import Experiment
-from isogloss.config.neural import Pretraining, Training, TransformerRecipe
-from isogloss.config.recipes import Recipe
+from isogloss.config.neural import TransformerRecipe
+from isogloss.config.scaling import scaled
 from isogloss.errors import InputError, suggestion
 from isogloss.files import ROOT
 from isogloss.geo.shipped import SHIPPED_AREAS
@@ -35,17 +34,21 @@ def load_experiment(given: Settings) -> Experiment:
         experiment = Experiment.model_validate(_hand_down(settings))
     except ValidationError as error:
         raise InputError(describe(error)) from None
-    experiment = _with_seeds(_scaled(experiment))
-    check_experiment(experiment)
-    return experiment
+    experiment = _with_seeds(experiment)
+    try:
+        check_experiment(experiment)
+    except OSError as error:  # a path that is too long, or in a folder that we may not read
+        raise InputError(f"{error.filename}: {error.strerror}.") from None
+    return scaled(experiment)
 
 
 def _merge(base: Settings, changes: Settings) -> Settings:
     merged = dict(base)
     for key, value in changes.items():
         both = isinstance(value, dict) and isinstance(base.get(key), dict)
-        same_kind = both and value.get("kind", base[key].get("kind")) == base[key].get("kind")
-        merged[key] = _merge(base[key], value) if same_kind else value
+        # A recipe of another kind, or like another, is a new one under the old name.
+        amends = both and "like" not in value and value.get("kind") in (None, base[key].get("kind"))
+        merged[key] = _merge(base[key], value) if amends else value
     return merged
 
 
@@ -54,9 +57,11 @@ def _hand_down(settings: Settings) -> Settings:
         return settings
     standard = {"standard": SHIPPED_AREAS.get(settings["area"])}
     shared = {"encoder": settings["encoder"], "training": settings.get("training", {})}
-    methods = {}
-    for name in settings["methods"]:
-        recipe = _inherit(name, settings["methods"], ())
+    methods, written = {}, {str(name): recipe for name, recipe in settings["methods"].items()}
+    for name in written:
+        if first_seed(name) != name:
+            raise InputError(f"methods.{name}: names that end so are kept for `seeds`. Choose another.")
+        recipe = _inherit(name, written, ())
         if recipe.get("kind") == "transformer":
             recipe = _merge(shared | {"seed": settings.get("seed", 0)}, recipe)
             for key, common in (("contrastive", settings.get("contrastive", {})), ("search", {})):
@@ -70,6 +75,8 @@ def _hand_down(settings: Settings) -> Settings:
 
 def _inherit(name: str, methods: Settings, heirs: tuple[str, ...]) -> Settings:
     """A recipe with `like: other` is that other recipe with changes."""
+    if heirs[-1:] == (name,):
+        raise InputError(f"methods.{name} is like itself. To change its settings, leave `like` out.")
     if name in heirs:
         raise InputError(f"The methods {', '.join(heirs)} are like each other in a circle.")
     if not isinstance(methods[name], dict):
@@ -81,43 +88,7 @@ def _inherit(name: str, methods: Settings, heirs: tuple[str, ...]) -> Settings:
         raise InputError(
             f"methods.{name}.like: unknown method '{parent}'. {suggestion(str(parent), methods)}"
         )
-    return _merge(_inherit(parent, methods, (*heirs, name)), recipe)
-
-
-def _scaled(experiment: Experiment) -> Experiment:
-    """Steps and trials shrink by `scale`, epochs by its square root, and a new BERT's weights by `scale`."""
-    scale = experiment.scale
-    if scale == 1:
-        return experiment
-
-    def shorter(training: Training, speed_up: float = 1) -> Any:
-        epochs = math.ceil(training.epochs * scale**0.5)
-        return training.model_copy(
-            update={"epochs": epochs, "learning_rate": training.learning_rate * speed_up}
-        )
-
-    encoders: dict[str, Pretraining] = {}
-    narrowing: dict[str, float] = {}  # a narrower network needs a learning rate higher by as much
-    for name, encoder in experiment.encoders.items():
-        hidden = 64 * math.ceil(encoder.hidden / 64 * scale ** (1 / 3))
-        narrowing[name] = 1 if encoder.start else encoder.hidden / hidden
-        size = {"hidden": hidden, "layers": math.ceil(encoder.layers * scale ** (1 / 3))}
-        steps = encoder.steps and math.ceil(encoder.steps * scale)
-        encoders[name] = shorter(encoder, narrowing[name]).model_copy(update=size | {"steps": steps})
-
-    def smaller(recipe: Recipe) -> Recipe:
-        if not isinstance(recipe, TransformerRecipe):
-            return recipe
-        speed_up, search = narrowing.get(recipe.encoder, 1), recipe.search
-        changes = {
-            "training": shorter(recipe.training, speed_up),
-            "contrastive": recipe.contrastive and shorter(recipe.contrastive, speed_up),
-            "search": search and search.model_copy(update={"trials": math.ceil(search.trials * scale)}),
-        }
-        return recipe.model_copy(update=changes)
-
-    methods = {name: smaller(recipe) for name, recipe in experiment.methods.items()}
-    return experiment.model_copy(update={"encoders": encoders, "methods": methods})
+    return _merge(_inherit(str(parent), methods, (*heirs, name)), recipe)
 
 
 def _with_seeds(experiment: Experiment) -> Experiment:

@@ -25,7 +25,8 @@ def compare(
     if gold["region"].isna().all():
         return pd.DataFrame(columns=COLUMNS)
     outcomes = [Outcomes.of(gold, table) for table in predictions.values()]
-    table = pd.DataFrame({"method": list(predictions), "split": split, "n": len(gold), "data": data})
+    table = pd.DataFrame({"method": list(predictions), "split": split, "data": data})
+    table["n"] = [outcome.count for outcome in outcomes]
     table["coverage"] = [outcome.coverage() for outcome in outcomes]
     for name in SCORES:
         table[name] = [outcome.score(name) for outcome in outcomes]

@@ -36,6 +36,11 @@ class Outcomes:
         radii = predictions.reindex(columns=["radius_km"]).to_numpy(dtype=float)[:, 0]
         return cls(regions[: len(gold)], regions[len(gold) :], errors, radii)
 
+    @property
+    def count(self) -> int:
+        """How many posts can be scored at all."""
+        return int((((self.gold >= 0) & (self.predicted >= 0)) | ~np.isnan(self.errors_km)).sum())
+
     def score(self, name: str, rows: Array | slice = slice(None)) -> float:
         """One of `SCORES` over the posts in `rows`; NaN if none of them can be scored so."""
         if name == "macro_f1":
@@ -56,6 +61,8 @@ def evaluate(gold: pd.DataFrame, predictions: pd.DataFrame) -> dict[str, float |
     """`n` and the three scores; None for one that the files' columns do not allow."""
     outcomes = Outcomes.of(gold, predictions)
     scores = {name: outcomes.score(name) for name in SCORES}
-    if np.isnan(list(scores.values())).all():
+    if not outcomes.count:
         raise InputError("Nothing to score: gold and predictions share neither regions nor coordinates.")
-    return {"n": len(gold)} | {name: None if np.isnan(score) else score for name, score in scores.items()}
+    return {"n": outcomes.count} | {
+        name: None if np.isnan(score) else score for name, score in scores.items()
+    }

@@ -1,6 +1,7 @@
 """From a boundary file to an area."""
 
 import logging
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 import shapely
 from pyogrio.errors import DataLayerError, DataSourceError
+from pyproj.exceptions import ProjError
 
 from isogloss.errors import InputError, suggestion
 from isogloss.geo.area import Area
@@ -38,20 +40,50 @@ def build_area(area: str | Path, region_column: str | None = None) -> Area:
 
 def _read_regions(path: Path, region_column: str | None) -> Any:
     try:
-        units = geopandas.read_file(path)
-    except (DataSourceError, DataLayerError) as error:
+        layers = {name: units for name, units in _read_layers(path) if len(units)}
+    except (DataSourceError, DataLayerError, ProjError, shapely.errors.ShapelyError, ValueError) as error:
         raise InputError(f"{path} cannot be read as a boundary file: {error}") from error
-    if not isinstance(units, geopandas.GeoDataFrame):
-        raise InputError(f"{path} is a table with no shapes. A boundary file holds polygons.")
-    units = units[units.geom_type.isin(["Polygon", "MultiPolygon"]) & ~units.is_empty]
-    if units.empty:
-        raise InputError(f"{path} holds no polygons.")
-    if units.crs is not None:
-        units = units.to_crs(4326)
+    units = _choose_layer(path, layers, region_column)
     _check_extent(path, *units.total_bounds)
     names = _region_names(path, units, region_column)
-    units = units.make_valid(method="structure", keep_collapsed=False).to_frame("geometry")
-    return units.dissolve(by=names.to_numpy()).geometry
+    return units.geometry.to_frame("geometry").dissolve(by=names.to_numpy()).geometry
+
+
+def _read_layers(path: Path) -> Iterator[tuple[str, Any]]:
+    if path.suffix.lower() in (".parquet", ".geoparquet"):
+        yield path.stem, _polygons(geopandas.read_parquet(path))
+        return
+    for name in geopandas.list_layers(path).dropna()["name"]:
+        yield name, _polygons(geopandas.read_file(path, layer=name))
+
+
+def _polygons(units: Any) -> Any:
+    """The units that have an extent, as valid, flat polygons in WGS 84."""
+    units = units if units.crs is None else units.to_crs(4326)
+    shapes = shapely.force_2d(units.geometry.to_numpy())
+    shapes = shapely.make_valid(shapes, method="structure", keep_collapsed=False)
+    for row in np.flatnonzero(shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION):
+        parts = shapely.get_parts(shapes[row])  # clipping leaves stray lines beside a unit's polygons
+        shapes[row] = shapely.union_all(parts[shapely.area(parts) > 0])
+    return units.set_geometry(shapes, crs=units.crs)[shapely.area(shapes) > 0]
+
+
+def _choose_layer(path: Path, layers: dict[str, Any], region_column: str | None) -> Any:
+    if not layers:
+        raise InputError(f"{path} holds no polygons.")
+    fitting = [
+        units for units in layers.values() if region_column and region_column.lower() in _columns(units)
+    ] or list(layers.values())
+    if len(fitting) > 1:
+        raise InputError(
+            f"{path} has several layers: {', '.join(layers)}. Save the one that you mean as a file of its "
+            "own, or set region_column (--region-column) to a column that only it has."
+        )
+    return fitting[0]
+
+
+def _columns(units: Any) -> dict[str, str]:
+    return {str(column).lower(): column for column in units.columns if column != units.geometry.name}
 
 
 def _check_extent(path: Path, west: float, south: float, east: float, north: float) -> None:
@@ -68,15 +100,16 @@ def _check_extent(path: Path, west: float, south: float, east: float, north: flo
 
 
 def _region_names(path: Path, units: Any, region_column: str | None) -> pd.Series:
-    columns = {str(column).lower(): column for column in units.columns if column != units.geometry.name}
-    if region_column is not None and region_column.lower() not in columns:
+    columns = _columns(units)
+    if region_column and region_column.lower() not in columns:
         raise InputError(
             f"{path} has no column '{region_column}'. {suggestion(region_column, columns.values())}"
         )
-    likely = [region_column.lower()] if region_column else [name for name in _NAME_COLUMNS if name in columns]
+    filled = [name for name, column in columns.items() if units[column].replace("", None).notna().any()]
+    likely = [region_column.lower()] if region_column else [name for name in _NAME_COLUMNS if name in filled]
     if not likely and len(units) == 1:
         return pd.Series([path.stem])
-    likely = likely or [name for name, column in columns.items() if units[column].dtype == "str"]
+    likely = likely or [name for name in filled if units[columns[name]].dtype == "str"]
     if not likely or (len(likely) > 1 and likely[0] not in _NAME_COLUMNS):
         raise InputError(
             f"Which column of {path} names the regions? Set region_column (--region-column) "
@@ -85,7 +118,10 @@ def _region_names(path: Path, units: Any, region_column: str | None) -> pd.Serie
     column = columns[likely[0]]
     names = units[column].astype("str").str.strip()
     if (unnamed := int((names.isna() | (names == "")).sum())) > 0:
-        raise InputError(f"{path}: {unnamed} of its shapes have no name in the column '{column}'.")
+        raise InputError(
+            f"{path}: {unnamed} of its shapes have no name in the column '{column}'. "
+            "Name them, or set region_column (--region-column) to another column."
+        )
     logger.info("%s: %d regions, named by the column '%s'", path.name, names.nunique(), column)
     return names
 

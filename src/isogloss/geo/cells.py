@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from isogloss.geo.area import Area
-from isogloss.geo.distance import COORDINATES, Array, haversine, pairwise_km
+from isogloss.geo.distance import COORDINATES, KM_PER_DEGREE, Array, haversine, pairwise_km
+from isogloss.geo.mask import PIXEL_KM
 
 SPOTS = 32
 PRIOR_POSTS = 30  # the population counts for this many posts, so that no place is impossible
@@ -70,6 +71,9 @@ class Cells:
             tiles = shapely.get_parts(shapely.voronoi_polygons(sites, extend_to=frame, ordered=True))
             tiles = shapely.transform(tiles, lambda xy, by=squeeze: xy / by)
             shapes[own] = shapely.intersection(tiles, outline) if len(own) > 1 else [outline]
+        # Posts just off a coarse coast can make a cell that is all at sea.
+        adrift = shapely.area(shapes) == 0
+        shapes[adrift] = shapely.buffer(shapely.points(self.points[adrift, ::-1]), PIXEL_KM / KM_PER_DEGREE)
         return shapes
 
 

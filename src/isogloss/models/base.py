@@ -1,7 +1,7 @@
 """What every method is: a model that guesses, and from its guess fills the predictions table."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Self, get_args
@@ -47,12 +47,14 @@ class Model(ABC):
 
         `metric` says what the point should aim at, for methods that decode a map (`atlas`, `stack`).
         """
-        if metric is not None and metric not in get_args(Metric):
-            raise InputError(f"Unknown metric '{metric}'. {suggestion(metric, get_args(Metric))}")
-        return self.tabulate(checked_texts(texts), metric)
+        if metric is not None:
+            check_metric(metric)
+        texts = checked_texts(texts)
+        # With no texts, a stand-in gives the table its columns.
+        return self.tabulate(texts or [""], metric).iloc[: len(texts)]
 
     def tabulate(self, texts: list[str], metric: Metric | None) -> pd.DataFrame:
-        guess = self.guess(texts) if texts else Guess(points=np.empty((0, 2)))
+        guess = self.guess(texts)
         if guess.region_probabilities is not None:
             regions = guess.region_probabilities.argmax(axis=1)
             points = self.area.centres[regions] if guess.points is None else guess.points
@@ -78,8 +80,13 @@ def prediction_table(
     return pd.DataFrame(columns | confidence | more | by_region)
 
 
+def check_metric(metric: str) -> None:
+    if metric not in get_args(Metric):
+        raise InputError(f"Unknown metric '{metric}'. {suggestion(str(metric), get_args(Metric))}")
+
+
 def checked_texts(texts: Iterable[str]) -> list[str]:
-    if isinstance(texts, str | pd.DataFrame):
+    if isinstance(texts, str | bytes | Mapping | pd.DataFrame) or not isinstance(texts, Iterable):
         raise InputError("Give a list or a column of texts, such as ['one post'] or posts['text'].")
     texts = texts.tolist() if isinstance(texts, pd.Series | np.ndarray) else list(texts)
     for number, text in enumerate(texts, 1):

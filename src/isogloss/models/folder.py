@@ -1,6 +1,7 @@
 """The model folder: model.json, the area, and the model's own files. Nothing in it is pickled."""
 
 import json
+import os
 import zlib
 from importlib import import_module
 from pathlib import Path
@@ -15,6 +16,7 @@ from isogloss.models.kinds import MODEL_CLASSES
 
 FORMAT = 1
 MANIFEST = "model.json"
+_LITTER = (".snakemake_timestamp", ".DS_Store", "Thumbs.db")  # what programs leave in any folder
 
 
 def save(model: Model, folder: str | Path) -> None:
@@ -36,12 +38,28 @@ def save(model: Model, folder: str | Path) -> None:
 
 def check_replaceable(folder: Path) -> None:
     """Only an earlier model may be overwritten, and never a file of the user's own."""
-    if folder.is_file():
-        raise InputError(f"{folder} is a file. A model is a folder: choose another name.")
-    held = {path.relative_to(folder).as_posix() for path in folder.rglob("[!.]*") if path.is_file()}
-    ours = {MANIFEST, *_manifest(folder)["crc32"]} if MANIFEST in held else set()
-    if foreign := sorted(held - ours):
-        raise InputError(f"{folder} holds {foreign[0]}, which is not part of a model. Choose another folder.")
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is a file. A model is a folder: choose another name.")
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"You may not write in {nearest}. Choose another folder.")
+    if folder.resolve() == Path.cwd():
+        raise InputError("A model cannot take the place of the current folder. Name a new one.")
+    try:
+        ours = {MANIFEST, *_manifest(folder)["crc32"]}
+    except InputError:
+        ours = set()
+    for path in folder.rglob("*"):
+        name = path.relative_to(folder).as_posix()
+        if name not in ours and path.name not in _LITTER and (path.is_symlink() or not path.is_dir()):
+            raise InputError(
+                f"{folder} holds {name}, which is not part of a model that this isogloss can read. "
+                "Choose another folder."
+            )
+
+
+def is_model_file(path: Path, folder: Path) -> bool:
+    return any(path.resolve() == (folder / name).resolve() for name in _manifest(folder)["crc32"])
 
 
 def load(folder: str | Path) -> Model:
@@ -63,20 +81,20 @@ def model_class(kind: str) -> type[Model]:
 
 def _manifest(folder: Path) -> dict[str, Any]:
     if not (folder / MANIFEST).is_file():
-        fault = f"it has no {MANIFEST}" if folder.exists() else "it does not exist"
+        fault = "it is a file" if folder.is_file() else f"it has no {MANIFEST}"
+        fault = fault if folder.exists() else "it does not exist"
         raise InputError(f"{folder} is not a model folder: {fault}.")
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
-        newer = manifest["format"] > FORMAT or manifest["kind"] not in MODEL_CLASSES
-        checksums = {} if newer else dict(manifest["crc32"])
+        if manifest["format"] > FORMAT:
+            novelty = f"its format is {manifest['format']}, and this one reads format {FORMAT}"
+        elif manifest["kind"] not in MODEL_CLASSES:
+            novelty = f"this one has no models of the kind '{manifest['kind']}'"
+        else:
+            return {"kind": manifest["kind"], "crc32": {**manifest["crc32"]}}
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"The model in {folder} is damaged: {MANIFEST} cannot be read.") from error
-    if newer:
-        raise InputError(
-            f"The model in {folder} was written by a newer isogloss (format {manifest['format']}; "
-            f"this one reads format {FORMAT}). Upgrade isogloss."
-        )
-    return {"kind": manifest["kind"], "crc32": checksums}
+    raise InputError(f"The model in {folder} was written by a newer isogloss: {novelty}. Upgrade isogloss.")
 
 
 def _checksum(path: Path) -> int:

@@ -42,8 +42,10 @@ class WordRegression(Model):
         model.intercepts[seen] = 0
         if len(seen) > 1:
             fitted = LogisticRegression(max_iter=1000).fit(features, regions)
-            rows = seen[-len(fitted.coef_) :]  # of two classes, scikit-learn weighs only the second
-            model.weights[rows], model.intercepts[rows] = fitted.coef_, fitted.intercept_
+            # Of two classes, scikit-learn weighs only the second against the first.
+            shares = np.array([-0.5, 0.5] if len(seen) == 2 else [1])
+            model.weights[seen] = shares[:, None] * fitted.coef_
+            model.intercepts[seen] = shares * fitted.intercept_
         return model
 
     @cached_property

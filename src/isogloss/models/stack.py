@@ -48,8 +48,6 @@ class Stack(MapModel):
         return cls(area, decoder, members, weights)
 
     def maps(self, texts: list[str]) -> tuple[Array, Array]:
-        if not texts:
-            return np.empty((0, len(self.cells)), np.float32), np.empty(0, bool)
         scores, evidence, _ = _member_scores(self.members, self.cells, texts)
         return _mix(self.cells, scores, evidence, self.weights), evidence
 

@@ -25,9 +25,9 @@ class MapModel(Model):
         """Texts × cells of probabilities, and whether each text has evidence. One without gets the prior."""
 
     def _blocks(self, texts: list[str]) -> Iterator[tuple[Array, Array]]:
-        for start in range(0, max(len(texts), 1), _BATCH_POSTS):
+        for start in range(0, len(texts), _BATCH_POSTS):
             probabilities, evidence = self.maps(texts[start : start + _BATCH_POSTS])
-            for first in range(0, max(len(evidence), 1), BLOCK_POSTS):
+            for first in range(0, len(evidence), BLOCK_POSTS):
                 yield probabilities[first : first + BLOCK_POSTS], evidence[first : first + BLOCK_POSTS]
 
     def guess(self, texts: list[str]) -> Guess:
@@ -53,10 +53,15 @@ class MapModel(Model):
 
     def likely_areas(self, texts: Iterable[str]) -> list[str]:
         """For each text, as a GeoJSON geometry, the area that holds the true place 80% of the time."""
-        import shapely
-
         chosen = (self.decoder.likely_cells(block) for block, _ in self._blocks(checked_texts(texts)))
-        areas = (
-            shapely.union_all(self.cell_shapes[cells], grid_size=1e-4) for block in chosen for cells in block
-        )
-        return [shapely.to_geojson(area) for area in areas]
+        return [_geojson(self.cell_shapes[cells]) for block in chosen for cells in block]
+
+
+def _geojson(shapes: Array) -> str:
+    """The shapes as one, wound as RFC 7946 asks, and without the lines that rounding makes of slivers."""
+    import shapely
+
+    parts = shapely.get_parts(shapely.union_all(shapes, grid_size=1e-4))
+    return str(
+        shapely.to_geojson(shapely.orient_polygons(shapely.multipolygons(parts[shapely.area(parts) > 0])))
+    )

@@ -1,0 +1,113 @@
+import json
+from pathlib import Path
+
+import geopandas
+import numpy as np
+import pandas as pd
+import pytest
+import shapely
+from sklearn.metrics import f1_score
+from sklearn.metrics.pairwise import haversine_distances
+
+from isogloss import __version__, load
+from isogloss.models.baselines import Centroid
+from isogloss.models.folder import save
+from isogloss.posts.sample import SAMPLE, SAMPLE_CAUTION
+
+POINT = ["latitude", "longitude"]
+
+
+def test_predictions_are_scored_as_scikit_learn_scores_them(isogloss, model):
+    isogloss("predict", model, SAMPLE / "test.tsv", "-o", "out.csv")
+    result = isogloss("evaluate", SAMPLE / "test.tsv", "out.csv", "--json")
+    gold, found = pd.read_csv(SAMPLE / "test.tsv", sep="\t"), pd.read_csv("out.csv")
+    km = haversine_distances(np.radians(gold[POINT]), np.radians(found[POINT])).diagonal() * 6371.0088
+    f1 = f1_score(gold["region"], found["region"], average="macro")
+    expected = {"n": len(gold), "macro_f1": f1, "mean_km": km.mean(), "median_km": np.median(km)}
+    assert json.loads(result.out) == pytest.approx(expected)
+    assert SAMPLE_CAUTION in result.err
+
+
+@pytest.mark.parametrize("gold", ["gold.txt", "-"])
+def test_an_area_gives_regions_to_points(isogloss, gold):
+    posts = b'41.9\t12.5\t"uno\n45.4\t11.9\tdue\n'
+    Path("gold.txt").write_bytes(posts)
+    Path("found.csv").write_text("lat,lon\n42.0,12.5\n45.5,11.9\n")
+    plain = isogloss("evaluate", gold, "found.csv", stdin=posts).out
+    assert plain.split() == ["n", "2", "macro_f1", "-", "mean_km", "11.12", "median_km", "11.12"]
+    with_area = isogloss("evaluate", gold, "found.csv", "--area", "italy", "--json", stdin=posts)
+    assert json.loads(with_area.out)["macro_f1"] == 1
+
+
+def test_training_on_a_boundary_of_one_s_own(isogloss):
+    halves = [shapely.box(8, 47, 8.5, 47.5), shapely.box(8.5, 47, 9, 47.5)]
+    names = {"half": ["West", "East"], "code": ["w", "e"]}
+    geopandas.GeoDataFrame(names, geometry=halves, crs=4326).to_crs(2056).to_file("land.gpkg")
+    Path("a.txt").write_text("".join(f"47.2\t8.2\tmiuch {number}\n" for number in range(20)))
+    Path("b.csv").write_text("text,region\n" + "".join(f"milch {number},east\n" for number in range(20)))
+    arguments = ["train", "a.txt", "b.csv", "--area", "land.gpkg", "-o", "model", "--metric", "median_km"]
+    assert "--region-column" in isogloss(*arguments).err
+    assert not isogloss(*arguments, "--region-column", "half").failed
+    Path("land.gpkg").unlink()
+    assert load("model").decoder.metric == "median_km"
+    assert load("model").predict(["miuch", "milch"])["region"].tolist() == ["West", "East"]
+
+
+FILES = {
+    "gold.csv": "id,text,region\n1,uno,Lazio\n2,due,Veneto\n",
+    "short.csv": "id,region\n1,Lazio\n",
+    "twice.csv": "id,region\n1,Lazio\n1,Veneto\n",
+    "others.csv": "text,region\ndue,Veneto\nuno,Lazio\n",
+    "unlabelled.csv": "text\nuno\ndue\n",
+    "empty.csv": "",
+    "cut.parquet": "PAR1",
+}
+FAULTS = {
+    "train gold.csv --area italy -o new": "at least 5 different",
+    "train unlabelled.csv --area italy -o new": "None of the training posts",
+    "train empty.csv --area italy -o new": "empty.csv holds no posts",
+    "train missing.csv --area italy -o new": "missing.csv",
+    "train gold.csv --area itlay -o new": "Did you mean 'italy'",
+    "train gold.csv --area gold.csv -o new": "holds no polygons",
+    "train gold.csv --area bcms -o new": "'Lazio' is not a region of bcms",
+    "train missing.csv --area itlay -o gold.csv": "gold.csv is a file",
+    "train missing.csv --area itlay -o gold.csv/new": "gold.csv is a file",
+    "train missing.csv --area itlay -o .": "current folder",
+    "train missing.csv --area itlay -o ..": "not part of a model",
+    "train gold.csv --area italy -o new --metric mean": "mean_km",
+    "predict MODEL": "Give either",
+    "predict MODEL gold.csv --text a": "Give either",
+    "predict MODEL missing.csv": "missing.csv",
+    "predict MODEL .": "Is a directory",
+    "predict MODEL short.csv": "text",
+    "predict MODEL cut.parquet": "cut.parquet",
+    "predict MODEL --text caff\udce8": "not valid",
+    "predict MODEL gold.csv -o gold.csv/out.csv": "gold.csv",
+    "predict gold.csv MODEL": "gold.csv is not a model folder",
+    "predict missing --text a": "missing is not a model folder",
+    "evaluate gold.csv short.csv": "1 predictions for 2 gold posts",
+    "evaluate gold.csv twice.csv": "'1' is also on line 2",
+    "evaluate gold.csv others.csv": "its prediction is for 'due'",
+    "evaluate gold.csv unlabelled.csv": "holds no predictions",
+    "evaluate unlabelled.csv gold.csv": "Nothing to score",
+    "evaluate gold.csv empty.csv": "holds no predictions",
+    "evaluate gold.csv missing.csv": "missing.csv",
+}
+
+
+@pytest.mark.parametrize("command", FAULTS, ids=ascii)
+def test_bad_input_gets_a_message_and_changes_nothing(isogloss, model, command):
+    for name, content in FILES.items():
+        Path(name).write_text(content)
+    result = isogloss(*(model if word == "MODEL" else word for word in command.split()))
+    assert result.failed and FAULTS[command] in result.err and not result.out
+    assert {path.name: path.read_text() for path in Path().iterdir()} == FILES
+
+
+def test_a_model_with_no_map_gives_no_areas(isogloss, italy):
+    save(Centroid(italy, np.array([42.0, 12.5])), "centroid")
+    assert "Only `atlas` and `stack`" in isogloss("predict", "centroid", "--text", "a", "--areas").err
+
+
+def test_the_version(isogloss):
+    assert isogloss("--version").out == f"isogloss {__version__}\n"

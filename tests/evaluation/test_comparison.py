@@ -1,0 +1,93 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from isogloss.evaluation.comparison import COLUMNS, compare, over_seeds
+from isogloss.evaluation.summary import summary
+from isogloss.evaluation.tables import overlap_table, training_table
+from isogloss.posts.sample import MODEL_WRITTEN, SAMPLE_CAUTION
+from isogloss.posts.write import write_table
+
+RANDOM = np.random.default_rng(0)
+GOLD = pd.DataFrame({"region": RANDOM.choice(list("ABC"), 300), "latitude": 0.0, "longitude": 0.0})
+ERRORS = {"best": RANDOM.exponential(50, 300)}
+NOISE = RANDOM.normal(0, 5, 300)
+ERRORS["close"] = np.abs(ERRORS["best"] + NOISE - NOISE.mean() + 0.2)
+ERRORS["always_worse"] = ERRORS["best"] + 1
+
+
+def off_by(km):
+    """Predictions due north of gold, which name the wrong region past 100 km."""
+    return GOLD.assign(latitude=km / 111.19508, region=GOLD["region"].where(km < 100, "A"), radius_km=80.0)
+
+
+@pytest.fixture(scope="module")
+def scores():
+    return compare(GOLD, {name: off_by(km) for name, km in ERRORS.items()}, "dev", 0, MODEL_WRITTEN)
+
+
+@pytest.mark.parametrize(("name", "statistic"), [("mean_km", np.mean), ("median_km", np.median)])
+def test_intervals_are_those_of_scipy_s_bootstrap(scores, name, statistic):
+    expected = stats.bootstrap([ERRORS["best"]], statistic, method="percentile", rng=1).confidence_interval
+    assert scores.loc[0, name] == pytest.approx(statistic(ERRORS["best"]))
+    assert scores.loc[0, [f"{name}_low", f"{name}_high"]].tolist() == pytest.approx(list(expected), abs=1.2)
+
+
+def test_the_test_against_the_best_is_paired(scores):
+    best, close, always_worse = scores["mean_km_p"]
+    assert np.isnan(best)
+    assert close == pytest.approx(stats.ttest_rel(ERRORS["best"], ERRORS["close"]).pvalue, abs=0.06)
+    assert always_worse < 0.01 and scores.loc[2, "mean_km_low"] < scores.loc[0, "mean_km_high"]
+
+
+def test_the_best_f1_is_the_highest(scores):
+    assert scores["macro_f1_p"].isna().tolist() == (scores.index == scores["macro_f1"].argmax()).tolist()
+    assert scores["macro_f1"].between(scores["macro_f1_low"], scores["macro_f1_high"]).all()
+
+
+def test_coverage_is_the_share_within_the_radius(scores):
+    assert scores["coverage"].tolist() == pytest.approx([np.mean(km <= 80) for km in ERRORS.values()])
+
+
+def test_equal_methods_do_not_differ_and_a_seed_gives_one_table():
+    gold, same = GOLD[:20].assign(latitude=np.nan, longitude=np.nan), off_by(ERRORS["best"])[:20]
+    first, second = (compare(gold, {"a": same, "b": same}, "dev", 3) for _ in range(2))
+    assert first.equals(second) and first.loc[1, "macro_f1_p"] == 1
+    assert first.filter(like="km").isna().all(axis=None)
+
+
+def test_posts_with_no_labels_get_no_row():
+    table = compare(GOLD.assign(region=None, latitude=np.nan), {"a": GOLD}, "test", 0)
+    assert table.empty and list(table) == COLUMNS
+
+
+def test_spread_over_seeds():
+    runs = pd.DataFrame({"method": ["a", "a.seed2", "a.seed3", "b"], "mean_km": [10.0, 12.0, 14.0, 1.0]})
+    spread = over_seeds(runs.assign(split="dev", n=5, macro_f1=0.5, median_km=1.0))
+    assert spread[["method", "seeds", "mean_km", "mean_km_sd"]].to_numpy().tolist() == [["a", 3, 12, 2]]
+
+
+def test_the_summary_shows_what_a_run_left(scores, tmp_path):
+    assert not summary(tmp_path).strip()
+    write_table(scores.assign(method=["007", "NA", "1e3"]), tmp_path / "scores.tsv")
+    (tmp_path / "report.html").touch()
+    shown = summary(tmp_path)
+    assert [line.split()[0] for line in shown.splitlines()[2:5]] == ["007", "NA", "1e3"]
+    assert f"{ERRORS['best'].mean():.2f}" in shown and SAMPLE_CAUTION in shown
+    assert shown.endswith(str(tmp_path / "report.html"))
+
+
+def test_texts_that_are_also_in_train_are_counted_and_told(caplog):
+    train, dev = pd.DataFrame({"text": ["a", "b"]}), pd.DataFrame({"text": ["a", "a", "c"]})
+    assert overlap_table(train, {"dev": dev}).to_numpy().tolist() == [["dev", 3, 2]]
+    assert "2 of the 3 dev posts" in caplog.text
+
+
+def test_the_training_table_has_a_row_for_each_transformer(tmp_path):
+    (tmp_path / "training.json").write_text(json.dumps({"best_epoch": 2, "classes": 9}))
+    row = training_table([tmp_path]).iloc[0]
+    assert row[["method", "best_epoch", "classes"]].tolist() == [tmp_path.name, 2, 9]
+    assert training_table([]).empty
