@@ -1,0 +1,56 @@
+"""What the atlas learns from besides posts, and what it must never learn from."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from isogloss.config.recipes import AtlasRecipe
+from isogloss.models.atlas.knowledge import gather
+from isogloss.models.atlas.training import train_atlas
+from isogloss.posts.read import read_posts
+from isogloss.posts.sample import SAMPLE
+
+PLAIN = AtlasRecipe(cells=24, shipped=False)
+
+
+def invented_posts(italy, texts, regions):
+    points = italy.centres[italy.region_indices(regions)]
+    return pd.DataFrame(
+        {"text": texts, "region": regions, "latitude": points[:, 0], "longitude": points[:, 1]}
+    )
+
+
+def test_words_of_dialect_text_locate_posts_that_no_training_post_could(italy):
+    random = np.random.default_rng(0)
+    words = pd.DataFrame({"region": ["Veneto", "Sicilia"] * 150, "count": 5})
+    words["word"] = ["".join(random.choice(list("bdfgklaeiou"), 8)) for _ in range(len(words))]
+    posts = invented_posts(italy, "oggi " + words["word"], words["region"])
+    model = train_atlas(posts[:200], None, italy, PLAIN, "mean_km", words)
+    assert model.predict(posts["text"][200:])["region"].tolist() == posts["region"][200:].tolist()
+
+
+def test_a_town_that_no_post_names_still_pulls_towards_itself(italy):
+    towns = italy.towns[~italy.towns["name"].str.contains(r"\W")][:150]
+    regions = np.take(italy.regions, italy.locate(towns[["latitude", "longitude"]].to_numpy())[0])
+    posts = towns.assign(text="qui a " + towns["name"], region=regions)
+    known = posts[~posts["name"].isin(["Palermo", "Trieste"])]
+    model = train_atlas(known, None, italy, AtlasRecipe(cells=40), "median_km")
+    found = model.predict(["qui a Palermo", "qui a Trieste"])
+    assert found["region"].tolist() == ["Sicilia", "Friuli-Venezia Giulia"]
+
+
+def test_dev_posts_are_never_counted(italy):
+    train = invented_posts(italy, [f"ciao {number}" for number in range(40)], ["Lazio", "Veneto"] * 20)
+    dev = invented_posts(italy, ["жжж"] * 10, ["Sardegna"] * 10)
+    assert not train_atlas(train, dev, italy, PLAIN, "mean_km").predict(["жжж"])["evidence"].item()
+
+
+@pytest.mark.parametrize("own_posts", [0, 60])
+def test_the_samples_dev_and_test_posts_stay_unseen(italy, own_posts):
+    own = invented_posts(italy, [f"post {number}" for number in range(own_posts)], ["Lazio"] * own_posts)
+    listed = pd.concat([read_posts(SAMPLE / "train.tsv", italy), own])
+    posts, sources, _ = gather(listed, italy, AtlasRecipe(), None)
+    texts = pd.concat([posts["text"], *(source.table["text"] for source in sources)])
+    assert not read_posts([SAMPLE / "dev.tsv", SAMPLE / "test.tsv"])["text"].isin(texts).any()
+    assert texts[texts.isin(listed["text"])].is_unique  # or a held-out post would be counted after all
+    assert len(posts) == (own_posts or len(listed))
