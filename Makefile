@@ -3,13 +3,17 @@ BIN := .venv/bin
 READY := .venv/ready
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: run test lint install
+.PHONY: run test test-slurm lint install
 
 run: $(READY)
 	$(BIN)/snakemake --cores all
 
 test: lint
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist loadgroup --ignore tests/slurm
+
+# Needs root or sudo, and installs SLURM with apt if it is missing.
+test-slurm: $(READY)
+	tests/slurm/cluster.sh $(BIN)/pytest -p no:cacheprovider tests/slurm
 
 lint: $(READY)
 	$(BIN)/ruff check .

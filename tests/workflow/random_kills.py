@@ -1,64 +1,74 @@
-"""Kill the sample run at random moments, run the same command again, and compare the scores.
+"""Kill sample runs at random moments, give the same command again, and compare the results.
 
-PYTHONPATH=tests python tests/workflow/random_kills.py [--runs 3] [--kills 20] [--cores all]
+PYTHONPATH=tests python tests/workflow/random_kills.py [--kills 20] [--cores all]
 """
 
 import argparse
+import os
 import random
-import subprocess
 import tempfile
 import time
 from contextlib import suppress
-from itertools import pairwise
 from pathlib import Path
 
-from workflow.project import Project
+import psutil
+from workflow.project import Project, jobs_in
 
 from isogloss.posts.sample import SAMPLE
 
-# The sample's run, with a corpus to locate and with checkpoints often enough for its short training.
+# The sample's run, with a corpus to locate, and with checkpoints often enough for its short training.
 SETTINGS = {"locate": {"files": {"corpus": str(SAMPLE / "dev.tsv")}, "shard_posts": 150}}
-ENVIRONMENT = {"ISOGLOSS_CHECKPOINT_SECONDS": "1"}
+ENVIRONMENT = {"ISOGLOSS_CHECKPOINT_SECONDS": "2"}
+KILLS_IN_A_RUN = 10  # about
 
 
-def outcome(folder, cores, delays):
-    """The results of a run that is killed after each delay, and how many kills found it at work."""
-    folder.mkdir()
-    project, hits = Project(folder, SETTINGS, environment=ENVIRONMENT), 0
-    for number, delay in enumerate(delays):
-        with project.started("--cores", cores) as run:
-            with suppress(subprocess.TimeoutExpired):
-                run.process.wait(delay)
-                run.finish()
-                break
-            hits += 1
-            if number % 2:  # Snakemake alone, and otherwise its jobs with it
-                run.process.kill()
-                run.process.wait()
-                time.sleep(5)
-    project.run("--cores", cores)
-    assert not project.drafts()
-    assert project.plan() == {}
-    return [(project.results / name).read_bytes() for name in ("scores.tsv", "located/corpus.parquet")], hits
+def outcome(cores, delays):
+    """The results of one run. It is killed after each of `delays` that it lasts, which uses that delay up."""
+    with tempfile.TemporaryDirectory() as folder:
+        project = Project(Path(folder), SETTINGS, environment=ENVIRONMENT)
+        while is_killed(project, cores, delays):
+            delays.pop()
+        assert not project.drafts()
+        assert project.plan() == {}
+        return [(project.results / name).read_bytes() for name in ("scores.tsv", "located/corpus.parquet")]
+
+
+def is_killed(project, cores, delays):
+    with project.started("--cores", cores) as run:
+        while run.process.poll() is None:
+            if delays and cpu_seconds(run.process.pid) > delays[-1]:
+                alone = len(delays) % 2
+                if alone:
+                    run.process.kill()
+                    run.process.wait()
+                    time.sleep(3)  # about as long as the next run takes to start its first job
+                stage = [*jobs_in(run.output.read_text(encoding="utf-8"))] or ["start-up"]
+                print(f"Killed Snakemake {'alone' if alone else 'and its jobs'} in {stage[-1]}", flush=True)
+                return True
+            time.sleep(0.3)
+        run.finish()
+        return False
+
+
+def cpu_seconds(pid):
+    """The clock for delays, so that kills spread over a run however busy the machine is."""
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(pid)
+        return sum(sum(each.cpu_times()[:4]) for each in [process, *process.children(recursive=True)])
+    return 0
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--kills", type=int, default=20)
     parser.add_argument("--cores", default="all")
     options, chance = parser.parse_args(), random.Random(0)
-    with tempfile.TemporaryDirectory() as scratch:
-        start = time.monotonic()
-        expected, _ = outcome(Path(scratch, "whole"), options.cores, [])
-        seconds = time.monotonic() - start
-        for number in range(options.runs):
-            kills = len(range(number, options.kills, options.runs))
-            moments = sorted(chance.uniform(0, seconds) for _ in range(kills))
-            delays = [later - earlier for earlier, later in pairwise([0, *moments])]
-            found, hits = outcome(Path(scratch, str(number)), options.cores, delays)
-            assert found == expected
-            print(f"Run {number + 1}: killed {hits} times, same scores and located corpus")
+    expected = outcome(options.cores, [])
+    longest = 2 * sum(os.times()[2:4]) / KILLS_IN_A_RUN
+    delays = [chance.uniform(0, longest) for _ in range(options.kills)]
+    while delays:
+        assert outcome(options.cores, delays) == expected
+        print(f"The same scores and located corpus; {len(delays)} kills to go", flush=True)
 
 
 if __name__ == "__main__":

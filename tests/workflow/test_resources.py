@@ -1,7 +1,7 @@
-import os
 import sys
 
 import pytest
+from snakemake.utils import available_cpu_count
 from workflow.project import Project, jobs_in
 
 from isogloss.files import ROOT
@@ -22,7 +22,7 @@ def test_without_a_gpu_transformers_run_side_by_side(tmp_path):
     project = Project(tmp_path, {"threads": 512}, environment={"CUDA_VISIBLE_DEVICES": ""})
     jobs = project.plan()
     assert {job.get("local_gpu", "0") for job in jobs.values()} == {"0"}
-    assert int(jobs["train_transformer:geobert"]["threads"]) in (os.cpu_count(), len(os.sched_getaffinity(0)))
+    assert int(jobs["train_transformer:geobert"]["threads"]) == available_cpu_count()
     assert jobs["predict:atlas"]["threads"] == "1"
 
 

@@ -1,0 +1,103 @@
+"""A tiny experiment through profiles/slurm on a real SLURM, beside the same experiment run locally."""
+
+import os
+import re
+import subprocess
+from types import SimpleNamespace
+
+import pandas as pd
+import pytest
+from loopback import Loopback
+from workflow.project import Project, jobs_in, merged, wait_for
+from workflow.tiny import tiny_experiment
+
+from isogloss.files import ROOT
+
+pytestmark = pytest.mark.skipif("ISOGLOSS_CLUSTER" not in os.environ, reason="`make test-slurm` runs this")
+
+SETTINGS = {
+    "run": ["centroid", "entropy_ensemble", "beyond_boundaries", "stack"],
+    "gpus": 1,
+    "methods": {
+        # Long enough to be cancelled half-way.
+        "geobert": {"encoder": "scratch", "training": {"epochs": 60}},
+        "contrastive": {"search": {"trials": 1}},
+        "beyond_boundaries": {"base": "geobert"},
+        "stack": {"members": ["atlas", "logreg_lexicon"]},
+    },
+}
+COMMAND = ("--profile", ROOT / "profiles" / "slurm", "--slurm-init-seconds-before-status-checks", "3")
+WITH_NETWORK = {"download", "download_dump", "crawl_dialettando", "fetch_encoder"}
+
+
+def slurm(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
+
+
+def submitted():
+    """Every job that SLURM has seen, oldest first. Snakemake puts its rule and wildcards in the comment."""
+    fields = {"id": "JobID", "state": "State", "partition": "Partition", "asked": "tres-per-job"}
+    fields |= {"memory": "MinMemory", "comment": "Comment"}
+    layout = ",".join(f"{field}:200" for field in fields.values())
+    lines = slurm("squeue", "--states=all", "--noheader", "--sort=i", f"--Format={layout}").splitlines()
+    jobs = [SimpleNamespace(**dict(zip(fields, line.split(), strict=True))) for line in lines]
+    for job in jobs:
+        job.rule, _, job.wildcards = job.comment.removeprefix("rule_").partition("_wildcards_")
+    return jobs
+
+
+def attempts_at_geobert():
+    return [job for job in submitted() if (job.rule, job.wildcards) == ("train_transformer", "geobert")]
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory, italy):
+    with Loopback() as server:
+        local, cluster = (
+            Project(folder, merged(tiny_experiment(folder, server, italy), SETTINGS))
+            for folder in map(tmp_path_factory.mktemp, ("local", "cluster"))
+        )
+        cluster.environment = {"ISOGLOSS_CHECKPOINT_SECONDS": "0"}
+        checkpoints = cluster.results / "checkpoints" / "train" / "geobert"
+        with local.started("--cores", "1") as here, cluster.started(*COMMAND) as there:
+            # A checkpoint is whole once the next is begun.
+            wait_for(lambda: there.process.poll() or [*checkpoints.glob("*/checkpoint-*")][1:], 1200)
+            for job in attempts_at_geobert():
+                slurm("scancel", job.id)
+            here.finish()
+            return SimpleNamespace(local=local, cluster=cluster, printed=there.finish())
+
+
+def test_the_cluster_gets_the_local_results(runs):
+    assert len(runs.local.scores()) == 8
+    pd.testing.assert_frame_equal(runs.cluster.scores(), runs.local.scores(), check_exact=True)
+    for table in ("predictions/beyond_boundaries/test.parquet", "located/corpus.parquet"):
+        here, there = (pd.read_parquet(project.results / table) for project in (runs.local, runs.cluster))
+        pd.testing.assert_frame_equal(there, here, check_exact=True)
+
+
+def test_every_rule_is_submitted_except_those_that_need_the_network(runs):
+    rules = set(re.findall(r"(?m)^(\w+)(?: \(.*)?$", runs.cluster.run("--list-rules")))
+    assert {job.partition(":")[0] for job in jobs_in(runs.printed)} == rules
+    assert {job.rule for job in submitted()} == rules - WITH_NETWORK - {"all"}
+
+
+def test_only_transformers_ask_for_a_gpu(runs):
+    jobs = submitted()
+    assert {(job.partition, "gpu" in job.asked) for job in jobs} == {("gpu", True), ("cpu", False)}
+    assert {job.rule for job in jobs if job.partition == "gpu"} == {
+        *["pretrain_masked", "pretrain_contrastive", "search", "train_transformer"],
+        *["entropy_ensemble", "predict"],
+    }
+
+
+def test_a_cancelled_job_resumes_with_more_memory(runs):
+    first, *_, last = attempts_at_geobert()
+    assert (first.state, last.state) == ("CANCELLED", "COMPLETED")
+    assert int(last.memory.removesuffix("M")) >= 2 * int(first.memory.removesuffix("M"))
+    assert "Resuming from step" in (runs.cluster.results / "logs" / "train" / "geobert.log").read_text()
+    assert not runs.cluster.drafts()
+
+
+def test_a_second_run_submits_nothing(runs):
+    assert "Nothing to be done" in runs.cluster.run(*COMMAND)
