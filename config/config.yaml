@@ -86,5 +86,5 @@ sample:
   encoder: tiny
   encoders:
     tiny: {vocabulary: 3000, layers: 2, hidden: 128, epochs: 3, learning_rate: 1.0e-3}
-  training: {epochs: 5, learning_rate: 1.0e-3}
-  contrastive: {epochs: 1, accumulation: 1, learning_rate: 5.0e-4}
+  training: {epochs: 6, learning_rate: 1.0e-3}
+  contrastive: {epochs: 1, accumulation: 1}
