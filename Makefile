@@ -3,12 +3,12 @@ BIN := .venv/bin
 READY := .venv/ready
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: run test test-slurm lint install
+.PHONY: run test test-slurm lint browser install
 
 run: $(READY)
 	$(BIN)/snakemake --cores all
 
-test: lint
+test: lint browser
 	$(BIN)/pytest -n 2 --dist loadgroup --ignore tests/slurm
 
 # Needs root or sudo, and installs SLURM with apt if it is missing.
@@ -21,6 +21,11 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/snakefmt --check Snakefile rules
 	$(BIN)/snakemake --lint
+
+# The map page's test drives Chromium, and skips where there is none and we may not install it.
+browser:
+	if ! command -v chromium && command -v apt-get && [ "$$(id -u)" = 0 ]; then \
+		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium; fi
 
 install: $(READY)
 
