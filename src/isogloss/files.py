@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from isogloss.errors import InputError
+
 _PACKAGE = Path(__file__).resolve().parent
 # An editable install also holds a snapshot of the workflow, so the checkout comes first.
 ROOT = _PACKAGE.parents[1] if (_PACKAGE.parents[1] / "Snakefile").is_file() else _PACKAGE / "_workflow"
@@ -17,8 +19,12 @@ RESOURCES = ROOT / "resources"
 def atomic(target: str | Path) -> Iterator[Path]:
     """Yield a path of the same name at which to make a file or folder, which then replaces `target`."""
     target = Path(target).resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=f".{target.name[:50]}.", suffix=".partial", dir=target.parent))
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        scratch = Path(tempfile.mkdtemp(prefix=f".{target.name[:50]}.", suffix=".partial", dir=target.parent))
+    except OSError as error:
+        reason = f"{error.filename} is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise InputError(f"Cannot write {target}: {reason}.") from error
     draft, old = scratch / target.name, scratch / scratch.name
     try:
         yield draft

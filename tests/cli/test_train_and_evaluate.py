@@ -82,7 +82,7 @@ FAULTS = {
     "predict MODEL short.csv": "text",
     "predict MODEL cut.parquet": "cut.parquet",
     "predict MODEL --text caff\udce8": "not valid",
-    "predict MODEL gold.csv -o gold.csv/out.csv": "gold.csv",
+    "predict MODEL gold.csv -o gold.csv/out.csv": "gold.csv is a file",
     "predict gold.csv MODEL": "gold.csv is not a model folder",
     "predict missing --text a": "missing is not a model folder",
     "evaluate gold.csv short.csv": "1 predictions for 2 gold posts",

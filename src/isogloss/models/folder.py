@@ -38,11 +38,12 @@ def save(model: Model, folder: str | Path) -> None:
 
 def check_replaceable(folder: Path) -> None:
     """Only an earlier model may be overwritten, and never a file of the user's own."""
-    nearest = next(path for path in (folder, *folder.parents) if path.exists())
-    if not nearest.is_dir():
-        raise InputError(f"{nearest} is a file. A model is a folder: choose another name.")
-    if not os.access(nearest, os.W_OK):
-        raise InputError(f"You may not write in {nearest}. Choose another folder.")
+    for path in (folder, *folder.parents):
+        if path.exists() and not path.is_dir():
+            raise InputError(f"{path} is a file. A model is a folder: choose another name.")
+    parent = next((path for path in folder.resolve().parents if path.exists()), folder)
+    if not os.access(parent, os.W_OK):
+        raise InputError(f"You may not write in {parent}. Choose another folder.")
     if folder.resolve() == Path.cwd():
         raise InputError("A model cannot take the place of the current folder. Name a new one.")
     try:

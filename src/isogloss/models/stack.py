@@ -1,5 +1,6 @@
 """Any methods' outputs as scores over one set of cells, mixed and then decoded once."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
@@ -11,6 +12,7 @@ from isogloss.config.recipes import AtlasRecipe
 from isogloss.geo.area import Area
 from isogloss.geo.cells import Cells, build_cells
 from isogloss.geo.distance import Array, Metric, pairwise_km
+from isogloss.lexicon.words import words_of
 from isogloss.models.atlas.model import AtlasModel
 from isogloss.models.base import Guess, Model
 from isogloss.models.folder import load, save
@@ -20,16 +22,19 @@ from isogloss.models.maps.mixing import fit_weights, softmax
 from isogloss.models.maps.model import MapModel
 
 _WIDTHS = (0.15, 0.6)  # in units of the posts' spread
-_MOST_DEV_POSTS = 10_000
+_MOST_POSTS = 10_000
 _TINY = 1e-9
 
 
 class Stack(MapModel):
     kind = "stack"
 
-    def __init__(self, area: Area, decoder: Decoder, members: list[Model], weights: Array) -> None:
+    def __init__(
+        self, area: Area, decoder: Decoder, members: list[Model], weights: Array, letters: str
+    ) -> None:
+        """`letters` are those of the training posts. A text with none of them has no evidence."""
         super().__init__(area, decoder)
-        self.members, self.weights = members, weights
+        self.members, self.weights, self.letters = members, weights, letters
         self.atlas = next((member for member in members if isinstance(member, AtlasModel)), None)
 
     @classmethod
@@ -39,28 +44,36 @@ class Stack(MapModel):
         area, dev = members[0].area, labelled(dev, "dev")
         unseen = dev[~dev["text"].isin(train["text"])]  # the others would reward remembering
         dev = unseen if len(unseen) else dev
-        dev = dev.sample(min(len(dev), _MOST_DEV_POSTS), random_state=seed)
+        dev = dev.sample(min(len(dev), _MOST_POSTS), random_state=seed)
         cells = next((member.cells for member in members if isinstance(member, MapModel)), None)
         cells = cells or build_cells(area, *labels_of(labelled(train), area), AtlasRecipe().cells)
-        scores, evidence, start = _member_scores(members, cells, dev["text"].tolist())
+        read = train["text"].sample(min(len(train), _MOST_POSTS), random_state=seed)
+        letters = "".join(sorted(set().union(*map(_letters, read))))
+        scores, evidence, start = _member_scores(members, cells, letters, dev["text"].tolist())
         weights = fit_weights(scores, _log_prior(cells), cells.allowed(*labels_of(dev, area)), start)
         decoder = Decoder.fit(area, cells, metric, _mix(cells, scores, evidence, weights), dev)
-        return cls(area, decoder, members, weights)
+        return cls(area, decoder, members, weights, letters)
 
     def maps(self, texts: list[str]) -> tuple[Array, Array]:
-        scores, evidence, _ = _member_scores(self.members, self.cells, texts)
+        scores, evidence, _ = _member_scores(self.members, self.cells, self.letters, texts)
         return _mix(self.cells, scores, evidence, self.weights), evidence
 
     def write(self, folder: Path) -> None:
         self.decoder.write(folder)
         np.save(folder / "weights.npy", self.weights)
+        (folder / "letters.json").write_text(json.dumps(self.letters), encoding="utf-8")
         for number, member in enumerate(self.members):
             save(member, folder / "members" / f"{number:03d}")
 
     @classmethod
     def read(cls, folder: Path, area: Area) -> Self:
         members = [load(path) for path in sorted((folder / "members").glob("[0-9]*"))]
-        return cls(area, Decoder.read(folder), members, np.load(folder / "weights.npy"))
+        letters = json.loads((folder / "letters.json").read_bytes())
+        return cls(area, Decoder.read(folder), members, np.load(folder / "weights.npy"), letters)
+
+
+def _letters(text: str) -> set[str]:
+    return set(filter(str.isalpha, "".join(words_of(text.replace("#", " ")))))
 
 
 def _log_prior(cells: Cells) -> Array:
@@ -71,10 +84,12 @@ def _mix(cells: Cells, scores: Array, evidence: Array, weights: Array) -> Array:
     return softmax(np.tensordot(weights, scores, 1) * evidence[:, None] + _log_prior(cells))
 
 
-def _member_scores(members: list[Model], cells: Cells, texts: list[str]) -> tuple[Array, Array, Array]:
+def _member_scores(
+    members: list[Model], cells: Cells, letters: str, texts: list[str]
+) -> tuple[Array, Array, Array]:
     """Scores × texts × cells; each text's evidence; and the weights that trust only the first map."""
     scores, start = [np.broadcast_to(_log_prior(cells), (len(texts), len(cells)))], [0.0]
-    evidence = np.array([any(map(str.isalpha, text)) for text in texts])
+    evidence = np.array([not _letters(text).isdisjoint(letters) for text in texts])
     for member in members:
         if isinstance(member, MapModel) and np.array_equal(member.cells.points, cells.points):
             probabilities, has_evidence = member.maps(texts)

@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import pytest
+
+from isogloss.files import atomic, file_hash
+
+
+@pytest.mark.parametrize("name", ["a.tsv", "new/folder/a.tsv", "n" * 255])
+def test_a_file_appears_only_when_it_is_whole(tmp_path, name):
+    with atomic(tmp_path / name) as draft:
+        draft.write_text("abc")
+        assert not (tmp_path / name).exists()
+    assert list((tmp_path / name).parent.iterdir()) == [tmp_path / name]
+    assert file_hash(tmp_path / name, "md5") == "900150983cd24fb0d6963f7d28e17f72"
+
+
+def test_a_failure_leaves_the_old_file(tmp_path):
+    (target := tmp_path / "a").write_text("old")
+    with pytest.raises(KeyboardInterrupt), atomic(target) as draft:
+        draft.write_text("new")
+        raise KeyboardInterrupt
+    assert target.read_text() == "old" and list(tmp_path.iterdir()) == [target]
+
+
+def test_an_interruption_at_the_last_step_leaves_the_old_folder(tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    (tmp_path / "a" / "old").mkdir(parents=True)
+    monkeypatch.setattr(Path, "replace", interrupt)
+    with pytest.raises(KeyboardInterrupt), atomic(tmp_path / "a") as draft:
+        draft.mkdir()
+    assert sorted(tmp_path.rglob("*")) == [tmp_path / "a", tmp_path / "a" / "old"]

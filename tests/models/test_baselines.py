@@ -1,0 +1,80 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+
+from isogloss.errors import InputError
+from isogloss.models.baselines import Centroid, MostFrequent
+from isogloss.models.logreg import WordRegression
+from isogloss.models.neighbours import Neighbours
+
+POINT = ["latitude", "longitude"]
+POSTS = pd.DataFrame(
+    {
+        "text": ["uno", "due", "tre", "quattro"],
+        "region": ["Lazio", "Veneto", "Veneto", None],
+        "latitude": [42.0, 45.5, np.nan, np.nan],
+        "longitude": [12.5, 11.5, np.nan, np.nan],
+    }
+)
+
+
+def test_the_most_frequent_region(italy):
+    answer = MostFrequent.fit(POSTS, italy).predict(["x"]).iloc[0]
+    assert (answer["region"], answer["confidence"]) == ("Veneto", pytest.approx(2 / 3))
+    assert italy.regions[italy.locate(answer[POINT].to_numpy(float)[None])[0][0]] == "Veneto"
+
+
+def test_the_centroid_is_the_mean_of_the_known_points(italy):
+    assert Centroid.fit(POSTS, italy).predict(["x"]).to_numpy().tolist() == [["Toscana", 43.75, 12.0]]
+
+
+def test_knn_is_the_organisers_pipeline(models, sample):
+    train, texts = sample["train"][:400], sample["test"]["text"]
+    pipeline = make_pipeline(CountVectorizer(dtype=float), KNeighborsRegressor()).fit(
+        train["text"], train[POINT]
+    )
+    np.testing.assert_allclose(models["knn"].predict(texts)[POINT], pipeline.predict(texts))
+
+
+@pytest.mark.parametrize("regions", [["Veneto", "Lazio"], ["Sicilia", "Campania", "Lombardia"]])
+def test_logreg_is_the_organisers_pipeline(sample, italy, regions):
+    train, texts = sample["dev"][sample["dev"]["region"].isin(regions)], sample["test"]["text"]
+    pipeline = make_pipeline(CountVectorizer(), LogisticRegression()).fit(train["text"], train["region"])
+    table = WordRegression.fit(train, italy).predict(texts)
+    np.testing.assert_allclose(table["p_" + pipeline.classes_], pipeline.predict_proba(texts), atol=1e-4)
+    assert set(table["region"]) == set(regions)
+
+
+def test_a_vocabulary_places_words_that_no_training_post_has(italy):
+    words = {"Lazio": ["daje", "annamo", "mortacci"], "Veneto": ["schei", "toso", "mona"]}
+    vocabulary = pd.DataFrame({"region": list(words), "word": list(words.values())}).explode("word")
+    posts = vocabulary.groupby("region").head(2).rename(columns={"word": "text"}).assign(longitude=np.nan)
+    model = WordRegression.fit(posts, italy, vocabulary)
+    assert model.predict(["Mortacci!", "mona"])["region"].tolist() == ["Lazio", "Veneto"]
+    assert ["Veneto", "<words of Veneto>"] in model.strongest_features(1)[
+        ["region", "feature"]
+    ].to_numpy().tolist()
+
+
+def test_every_region_has_strongest_features_even_if_there_are_only_two(italy):
+    posts = POSTS[:2].assign(text=["daje ciao", "schei ciao"])
+    strongest = WordRegression.fit(posts, italy).strongest_features(1)
+    assert strongest["feature"].tolist() == ["daje", "schei"] and (strongest["weight"] > 0).all()
+
+
+@pytest.mark.parametrize("kind", [MostFrequent, Centroid, Neighbours, WordRegression])
+def test_posts_that_cannot_be_learned_from_are_refused(italy, kind):
+    with pytest.raises(InputError, match="None of the training posts has a region"):
+        kind.fit(POSTS[3:], italy)
+    with pytest.raises(InputError, match="180th meridian"):
+        kind.fit(POSTS.assign(longitude=[179.9, -179.9, np.nan, np.nan]), italy)
+
+
+@pytest.mark.parametrize("kind", [Neighbours, WordRegression])
+def test_posts_with_no_words_are_refused(italy, kind):
+    with pytest.raises(InputError, match="no words"):
+        kind.fit(POSTS.assign(text="!"), italy)

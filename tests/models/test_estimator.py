@@ -1,0 +1,133 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.metrics import f1_score, get_scorer, log_loss
+from sklearn.metrics.pairwise import haversine_distances
+from sklearn.model_selection import GridSearchCV, cross_val_predict
+
+import isogloss
+from isogloss import Atlas, InputError
+
+POINT = ["latitude", "longitude"]
+THREE = ["Campania", "Sicilia", "Veneto"]
+SMALL = Atlas(cells=24, shipped=False)
+
+
+@pytest.fixture(scope="module")
+def posts(sample):
+    return sample["train"][sample["train"]["region"].isin(THREE)][:300]
+
+
+@pytest.fixture(scope="module")
+def unseen(sample):
+    return sample["test"][sample["test"]["region"].isin(THREE)]
+
+
+@pytest.fixture(scope="module")
+def by_region(posts):
+    return clone(SMALL).fit(posts["text"], posts["region"].str.upper())
+
+
+def km(one, other):
+    return haversine_distances(np.radians(one), np.radians(other)).diagonal() * 6371.0088
+
+
+def test_a_clone_has_the_settings_and_is_not_fitted(by_region):
+    twin = clone(by_region)
+    assert twin.get_params() == SMALL.get_params()
+    with pytest.raises(NotFittedError):
+        twin.predict(["ciao"])
+
+
+def test_regions_are_answered_in_the_spelling_of_y(by_region, unseen):
+    texts, gold = unseen["text"], unseen["region"].str.upper()
+    predicted, probabilities = by_region.predict(texts), by_region.predict_proba(texts)
+    assert by_region.classes_.tolist() == [region.upper() for region in THREE]
+    assert by_region.score(texts, gold) == pytest.approx(f1_score(gold, predicted, average="macro"))
+    assert by_region.score(texts, gold) > 0.75
+    assert get_scorer("neg_log_loss")(by_region, texts, gold) == pytest.approx(-log_loss(gold, probabilities))
+    assert by_region.predict([]).shape == (0,)
+
+
+def test_a_saved_or_pickled_estimator_answers_the_same(by_region, unseen, tmp_path):
+    by_region.save(tmp_path / "model")
+    table = by_region.locate(unseen["text"])
+    assert isogloss.load(tmp_path / "model").predict(unseen["text"]).equals(table)
+    assert pickle.loads(pickle.dumps(by_region)).locate(unseen["text"]).equals(table)  # as n_jobs does
+
+
+def test_a_seed_gives_one_model(by_region, posts, unseen):
+    again = clone(SMALL).fit(posts["text"].to_numpy(), posts["region"].astype("category"))
+    assert again.locate(unseen["text"]).equals(by_region.locate(unseen["text"]))
+
+
+def test_cross_val_predict_with_regions_and_with_points(posts):
+    regions = cross_val_predict(SMALL, posts["text"].tolist(), posts["region"].tolist(), cv=2)
+    points = cross_val_predict(SMALL, posts["text"], posts[POINT].to_numpy(), cv=2)
+    assert np.mean(regions == posts["region"]) > 0.75
+    assert np.median(km(points, posts[POINT])) < 120
+
+
+def test_probabilities_across_folds_are_the_same_as_with_names(sample):
+    posts = sample["train"][:400]
+    found = cross_val_predict(SMALL, posts["text"], posts["region"], cv=2, method="predict_proba")
+    fitted = clone(SMALL).fit(posts["text"][200:], posts["region"][200:])
+    columns = np.searchsorted(np.unique(posts["region"]), fitted.classes_)
+    assert found.shape == (400, 20)
+    np.testing.assert_allclose(found[:200, columns], fitted.predict_proba(posts["text"][:200]))
+
+
+def test_probabilities_across_folds_when_y_lacks_some_regions(posts, caplog):
+    found = cross_val_predict(Atlas(), posts["text"], posts["region"], cv=2, method="predict_proba")
+    assert np.mean(np.take(THREE, found.argmax(axis=1)) == posts["region"]) > 0.75
+    assert "uses no geography" in caplog.text
+
+
+def test_numbers_that_could_be_any_regions_give_no_places(posts, tmp_path):
+    fitted = clone(SMALL).fit(posts["text"], np.searchsorted(THREE, posts["region"]) + 1)
+    assert set(fitted.predict(posts["text"])) == {1, 2, 3}
+    for ask in (lambda: fitted.locate(["ciao"]), lambda: fitted.save(tmp_path / "model")):
+        with pytest.raises(InputError, match="regions' names"):
+            ask()
+
+
+def test_grid_search_with_regions(posts):
+    search = GridSearchCV(SMALL, {"cells": [20, 30]}, cv=2, error_score="raise")
+    assert search.fit(posts["text"], posts["region"]).best_score_ > 0.75
+    assert search.predict(["xe tuto un casin, ciò"]).tolist() == ["Veneto"]
+
+
+def test_grid_search_with_a_table_that_has_gaps(posts, unseen):
+    labels = posts[["region", *POINT]].copy()
+    labels.loc[labels.index[::3], POINT], labels.loc[labels.index[1::3], "region"] = np.nan, None
+    search = GridSearchCV(SMALL, {"metric": ["median_km"]}, cv=2, error_score="raise").fit(
+        posts["text"], labels
+    )
+    errors = km(search.predict(unseen["text"]), unseen[POINT])
+    assert search.score(unseen["text"], unseen[POINT]) == pytest.approx(-np.median(errors))
+    assert -120 < search.best_score_ < 0
+
+
+@pytest.mark.parametrize(
+    ("settings", "y", "message"),
+    [
+        ({"metric": "median"}, ["Lazio"] * 2, "Did you mean 'median_km'"),
+        ({"cells": 0}, ["Lazio"] * 2, "cells: Input should be greater"),
+        ({"area": "itlay"}, ["Lazio"] * 2, "Did you mean 'italy'"),
+        ({}, ["Lazio", "Lazzio"], "Did you mean 'Lazio'"),
+        ({}, ["Lazio"], "2 texts and 1 labels"),
+        ({}, [0, 20], "0 to 19"),
+        ({}, [(12.5, 41.9)] * 2, "swapped"),
+        ({}, [(1, 2, 3)] * 2, "not the shape"),
+        ({}, None, "not the shape"),
+        ({}, [("Lazio", "Roma")] * 2, "latitude is 'Lazio'"),
+        ({}, pd.DataFrame({"place": ["Lazio"] * 2}), "None of the training posts"),
+    ],
+)
+def test_bad_settings_and_labels_are_named(settings, y, message):
+    with pytest.raises(InputError, match=message):
+        Atlas(**settings).fit(["uno", "due"], y)
