@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from isogloss.config.recipes import AtlasRecipe
+from isogloss.errors import InputError
 from isogloss.models.atlas.knowledge import gather
 from isogloss.models.atlas.training import train_atlas
 from isogloss.posts.read import read_posts
@@ -54,3 +55,17 @@ def test_the_samples_dev_and_test_posts_stay_unseen(italy, own_posts):
     assert not read_posts([SAMPLE / "dev.tsv", SAMPLE / "test.tsv"])["text"].isin(texts).any()
     assert texts[texts.isin(listed["text"])].is_unique  # or a held-out post would be counted after all
     assert len(posts) == (own_posts or len(listed))
+
+
+def test_posts_of_only_masks_are_refused(italy):
+    posts = invented_posts(italy, ["[URL] " * number for number in range(8)], ["Lazio", "Veneto"] * 4)
+    with pytest.raises(InputError, match="hold no words"):
+        train_atlas(posts, None, italy, PLAIN, "mean_km")
+
+
+def test_a_handful_of_posts_with_no_dialect_gives_no_confidence(italy):
+    random = np.random.default_rng(0)
+    texts = [" ".join(random.choice(list("abcdefghijklmnop"), 6)) for _ in range(330)]
+    posts = invented_posts(italy, texts, random.choice(["Lazio", "Veneto", "Sicilia", "Puglia"], len(texts)))
+    found = train_atlas(posts[:30], None, italy, PLAIN, "mean_km").predict(texts[30:])
+    assert found["confidence"].mean() < 0.35  # chance is a quarter

@@ -14,7 +14,7 @@ from isogloss.geo.cells import Cells, build_cells
 from isogloss.geo.distance import COORDINATES, Array, Metric
 from isogloss.models.atlas.calibration import Calibration
 from isogloss.models.atlas.counting import Counting, CountMaps
-from isogloss.models.atlas.features import Corpus, Sparse
+from isogloss.models.atlas.features import Corpus, Sparse, length_of
 from isogloss.models.atlas.held_out import HeldOut
 from isogloss.models.atlas.knowledge import gather, standard_words
 from isogloss.models.atlas.model import AtlasModel
@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 
 MIN_TEXTS = 5
 _FOLDS = 5
-_ENOUGH_HELD_OUT, _MOST_HELD_OUT = 2000, 4000
+_FEW_HELD_OUT, _ENOUGH_HELD_OUT, _MOST_HELD_OUT = 1000, 2000, 4000
 _OWN_POSTS = Counting(widths=(0.02, 0.2, 1.0), pseudo_counts=(2, 50))
 
 Learner = CountMaps | RidgeMaps
@@ -60,7 +60,7 @@ def train_atlas(
     corpus = Corpus.of(
         [text for part in parts for text in part["text"].tolist()], edges[-2], standard_words(area.language)
     )
-    if not len(corpus.keys):
+    if corpus.lengths[: len(train)].max() == length_of(np.array(0)):
         raise InputError("The training posts hold no words.")
     own, *others = (
         _labels(part, start, edges[-1], area, cells) for part, start in zip(parts[:-1], edges, strict=False)
@@ -87,8 +87,7 @@ def train_atlas(
 
     logger.info("Weighing %d scores on %d held-out posts", len(scores), len(rows))
     allowed, log_prior = cells.allowed(*labels_of(held_out, area)), np.log(cells.prior, dtype=np.float32)
-    weights = fit_weights(scores, log_prior, allowed)
-    mixed = np.tensordot(weights, scores, 1)
+    weights, mixed = _weigh(scores, log_prior, allowed)
     mixed -= (mixed @ cells.prior.astype(np.float32))[:, None]
     calibration = Calibration.fit(cells, log_prior, mixed, corpus.lengths[rows], allowed)
     decoder = Decoder.fit(area, cells, metric, calibration(mixed, corpus.lengths[rows]), held_out)
@@ -97,6 +96,19 @@ def train_atlas(
     for learner, part in zip(learners, np.split(weights, np.cumsum([*map(len, learners)])), strict=False):
         learner.add_to(maps, corpus.kinds, part)
     return AtlasModel(area, decoder, Table.collapse(corpus, maps, cells.prior), calibration)
+
+
+def _weigh(scores: Array, log_prior: Array, allowed: Array) -> tuple[Array, Array]:
+    """The weights, and the mixed scores to calibrate on. Few posts would flatter weights fitted on them."""
+    weights = fit_weights(scores, log_prior, allowed)
+    mixed = np.tensordot(weights, scores, 1)
+    if len(allowed) < _FEW_HELD_OUT:
+        for fold in range(_FOLDS):
+            own = np.arange(len(allowed)) % _FOLDS == fold
+            mixed[own] = np.tensordot(
+                fit_weights(scores[:, ~own], log_prior, allowed[~own]), scores[:, own], 1
+            )
+    return weights, mixed
 
 
 def _labels(posts: pd.DataFrame, start: int, height: int, area: Area, cells: Cells) -> Sparse:
