@@ -70,8 +70,6 @@ def test_every_region_has_strongest_features_even_if_there_are_only_two(italy):
 def test_posts_that_cannot_be_learned_from_are_refused(italy, kind):
     with pytest.raises(InputError, match="None of the training posts has a region"):
         kind.fit(POSTS[3:], italy)
-    with pytest.raises(InputError, match="180th meridian"):
-        kind.fit(POSTS.assign(longitude=[179.9, -179.9, np.nan, np.nan]), italy)
 
 
 @pytest.mark.parametrize("kind", [Neighbours, WordRegression])

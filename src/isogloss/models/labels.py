@@ -13,11 +13,6 @@ def labelled(posts: pd.DataFrame, role: str = "training") -> pd.DataFrame:
     known = posts[posts["region"].notna()]
     if known.empty:
         raise InputError(f"None of the {role} posts has a region or coordinates.")
-    if known["longitude"].max() - known["longitude"].min() > 180:
-        raise InputError(
-            f"The {role} posts lie on both sides of the 180th meridian, which is not supported. "
-            "Keep those on the area's side."
-        )
     return known.reset_index(drop=True)
 
 

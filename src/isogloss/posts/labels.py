@@ -81,6 +81,8 @@ def locate_points(points: Array, lines: pd.Index, source: str, area: Area, outsi
         return f"{_point(points[row])} is {away[row]:,.0f} km outside {area.name}. {fix}"
 
     refuse_rows(away > outside_km, lines, source, problem)
+    beyond = f"the post lies across the 180th meridian from {area.name}, which is not supported. Remove it."
+    refuse_rows(np.abs(points[:, 1] - area.centres[0, 1]) > 180, lines, source, lambda _: beyond)
     return _names_at(area.regions, found, lines)
 
 
