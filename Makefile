@@ -9,7 +9,7 @@ run: $(READY)
 	$(BIN)/snakemake --cores all
 
 test: lint browser
-	$(BIN)/pytest -n 2 --dist loadgroup --ignore tests/slurm
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup --ignore tests/slurm
 
 # Needs root or sudo, and installs SLURM with apt if it is missing.
 test-slurm: $(READY)
