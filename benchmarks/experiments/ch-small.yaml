@@ -31,6 +31,6 @@ methods:
   geobert_3k: {like: geobert, encoder: small_3k}
   geobert_kmeans35: {like: geobert_kmeans, places: {clusters: 35}}
   geobert_cells: {places: {degrees: 0.2}}
-  geobert_continued: {like: geobert, encoder: continued, training: &brief {epochs: 3, learning_rate: 1.5e-4}}
-  multitask: {encoder: *minilm, training: *brief}
+  geobert_continued: {like: geobert, encoder: continued, training: {epochs: 3, learning_rate: 1.5e-4}}
+  multitask: {encoder: *minilm, training: {epochs: 2, learning_rate: 1.5e-4}}
   stack: {members: [atlas, geobert, geobert_continued]}
