@@ -21,8 +21,8 @@ from corpora import AREAS, corpus_parser, errors_km, read_area, read_split
 from isogloss.config.neural import Places
 from isogloss.config.recipes import AtlasRecipe
 from isogloss.geo.distance import COORDINATES
-from isogloss.geo.places import assign_places, fit_places
 from isogloss.models.atlas.training import train_atlas
+from isogloss.models.neural.places import assign_places, fit_places
 
 FASTTEXT = {"smg-ch": {"epoch": 25, "lr": 1.0}, "smg-bcms": {"epoch": 10, "lr": 0.5}}
 REPEATS = 7

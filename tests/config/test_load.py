@@ -142,7 +142,7 @@ FAULTS = {
     "methods: {geobert: {search: {trial: 3}}}": "'methods.geobert.search.trial' in the config. Did you mean",
     "encoders: {a: {layer: 3}}": "'encoders.a.layer' in the config. Did you mean 'layers'?",
     "lexicon: {files: [{path: a, regions: b}]}": "'lexicon.files.0.regions' in the config. Did you mean",
-    "sample: {}": "Unknown key 'sample'",
+    "sample: {}": "The `sample` block cannot be changed",
     "name: ../up": "name: a name may hold only",
     "methods: {a/b: {kind: knn}}": "a name may hold only",
     "area: itlay": "Did you mean 'italy'?",
@@ -208,3 +208,9 @@ def test_any_value_anywhere_loads_or_is_refused_clearly(key, value):
         assert "\n" not in str(error)
     else:
         assert set(experiment.run) <= set(experiment.methods)
+
+
+def test_the_defaults_file_can_be_given_as_the_config():
+    defaults = yaml.safe_load((ROOT / "config/config.yaml").read_text(encoding="utf-8"))
+    assert load_experiment(defaults | {"seed": 3}) == load_experiment({"seed": 3})
+    assert load_experiment(defaults | MINE) == mine()

@@ -66,3 +66,9 @@ def test_a_cell_at_sea_has_a_shape(italy):
     cells = build_cells(italy, points, italy.locate(points)[0], 60)
     own = cells.shapes(italy)[cells.assign(points, italy.locate(points)[0])[0]]
     assert own.contains(shapely.Point(13.5, 40.2))
+
+
+def test_cells_keep_no_exact_position(italy):
+    points = np.array([41.9, 12.5]) + np.random.default_rng(0).normal(scale=0.05, size=(300, 2))
+    cells = build_cells(italy, points, italy.locate(points)[0], 64)
+    assert not np.isin(points, np.concatenate([cells.points, cells.spots.reshape(-1, 2)])).any()

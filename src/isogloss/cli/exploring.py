@@ -31,14 +31,18 @@ def explain(
 
 
 def _print_explanation(explained: "Explanation") -> None:
+    from isogloss.report.answers import percent
+
     found = explained.prediction
     if not found.evidence:
         print("No evidence: the model knows nothing of any word in this text.")
         return
     near = f", near {found.town}" if found.town else ""
-    print(f"{found.region} ({found.confidence:.0%}){near}: {found.latitude:.3f}, {found.longitude:.3f}")
+    print(
+        f"{found.region} ({percent(found.confidence or 0)}){near}: {found.latitude:.3f}, {found.longitude:.3f}"
+    )
     print(f"80% likely within {found.radius_km:,.0f} km")
-    print("Likeliest:", ", ".join(f"{region} {share:.0%}" for region, share in found.likeliest(3)))
+    print("Likeliest:", ", ".join(f"{region} {percent(share)}" for region, share in found.likeliest(3)))
     width, heading = max(4, *(len(word.word) for word in explained.words)), f"to {found.region}"
     print(f"\n{'word':{width}}  {heading}  pulls most to (log odds)")
     for word in explained.words:

@@ -21,6 +21,10 @@ def load_experiment(given: Settings) -> Experiment:
     """Merge `given` into the defaults. The sample's settings apply only if it names no experiment."""
     text = (ROOT / "config" / "config.yaml").read_text(encoding="utf-8")
     defaults = yaml.safe_load(text)
+    if "sample" in given:  # config.yaml itself, or a copy: only what differs from it is the user's choice
+        given = {key: value for key, value in given.items() if key not in defaults or value != defaults[key]}
+    if "sample" in given:
+        raise InputError("The `sample` block cannot be changed. Put your changes at the top level instead.")
     sample = defaults.pop("sample")
     if not given.keys() & {"name", "area", "data"}:
         sample["data"] = {split: str(ROOT / path) for split, path in sample["data"].items()}

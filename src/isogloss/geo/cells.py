@@ -11,6 +11,7 @@ from isogloss.geo.distance import COORDINATES, KM_PER_DEGREE, Array, haversine, 
 from isogloss.geo.mask import PIXEL_KM
 
 SPOTS = 32
+_DECIMALS = 2  # about a kilometre
 PRIOR_POSTS = 30  # the population counts for this many posts, so that no place is impossible
 
 
@@ -87,7 +88,8 @@ def build_cells(area: Area, points: Array, regions: Array, count: int, guides: A
     unplaced = np.bincount(regions[~located], minlength=len(area.regions))
     per_head = PRIOR_POSTS / population.sum() + unplaced / np.bincount(people_regions, population)
     guides = np.empty((0, 2)) if guides is None else guides
-    support = np.concatenate([points[located], people, guides])
+    # Cells end up in model folders, which must not hold anyone's exact position.
+    support = np.concatenate([points[located].round(_DECIMALS), people, guides])
     owners = np.concatenate([regions[located], people_regions, area.locate(guides)[0]])
     weights = np.concatenate(
         [

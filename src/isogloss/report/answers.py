@@ -38,3 +38,8 @@ def answers(model: Model, texts: list[str], metric: Metric | None = None) -> lis
         rows = np.column_stack([columns[PROBABILITY_PREFIX + name] for name in regions]).tolist()
         fields["probabilities"] = [dict(zip(regions, row, strict=True)) for row in rows]
     return [Answer(**dict(zip(fields, row, strict=True))) for row in zip(*fields.values(), strict=True)]
+
+
+def percent(probability: float) -> str:
+    """Never 100%, which would promise too much."""
+    return f"{probability:.0%}".replace("100%", ">99%")

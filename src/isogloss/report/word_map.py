@@ -15,7 +15,7 @@ from matplotlib.patheffects import withStroke
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
 from isogloss.models.base import Model
-from isogloss.report.answers import Answer, answers
+from isogloss.report.answers import Answer, answers, percent
 from isogloss.report.basemap import basemap, colour_bar, draw_shapes, outline
 from isogloss.report.colours import BLUE, HEAT, INK
 from isogloss.report.explanation import atlas_of
@@ -91,7 +91,7 @@ def _title(text: str) -> str:
 def _summary(answer: Answer) -> str:
     if answer.evidence is False:
         return "Nothing here tells where it is from: this is where posts usually are"
-    confidence = "" if answer.confidence is None else f" ({answer.confidence:.0%})".replace("100%", ">99%")
+    confidence = "" if answer.confidence is None else f" ({percent(answer.confidence)})"
     return answer.region + confidence + (f" · near {answer.town}" if answer.town else "")
 
 

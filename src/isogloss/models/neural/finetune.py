@@ -13,7 +13,6 @@ from isogloss.config.neural import TransformerRecipe
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
 from isogloss.geo.distance import COORDINATES, Array, Metric, haversine, summarise_km
-from isogloss.geo.places import assign_places, fit_places, reconstruction_km
 from isogloss.models.metrics import macro_f1
 from isogloss.models.neural import loop
 from isogloss.models.neural.batches import Tokens
@@ -30,6 +29,7 @@ from isogloss.models.neural.heads import (
 )
 from isogloss.models.neural.model import Transformer
 from isogloss.models.neural.objective import Objective
+from isogloss.models.neural.places import assign_places, fit_places, reconstruction_km
 from isogloss.models.neural.tracking import Dev
 
 logger = logging.getLogger(__name__)
