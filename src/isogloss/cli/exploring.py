@@ -38,9 +38,8 @@ def _print_explanation(explained: "Explanation") -> None:
         print("No evidence: the model knows nothing of any word in this text.")
         return
     near = f", near {found.town}" if found.town else ""
-    print(
-        f"{found.region} ({percent(found.confidence or 0)}){near}: {found.latitude:.3f}, {found.longitude:.3f}"
-    )
+    point = f"{found.latitude:.3f}, {found.longitude:.3f}"
+    print(f"{found.region} ({percent(found.confidence or 0)}){near}: {point}")
     print(f"80% likely within {found.radius_km:,.0f} km")
     print("Likeliest:", ", ".join(f"{region} {percent(share)}" for region, share in found.likeliest(3)))
     width, heading = max(4, *(len(word.word) for word in explained.words)), f"to {found.region}"
