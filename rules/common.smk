@@ -36,6 +36,11 @@ def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
+def report_item(category, name, ending):
+    path = f"{OUT}/report/{category.lower()}/{name}.{ending}"
+    return report(path, f"../workflow/report/{name}.rst", category, labels={"name": name})
+
+
 def final_outputs():
     lexical = [name for name in of_kind("logreg") if METHODS[name].lexicon]
     submitted = EXPERIMENT.run if EXPERIMENT.submission and DATA.test else []

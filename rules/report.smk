@@ -7,11 +7,6 @@ SOURCES = [
 ]
 
 
-def report_item(category, name, ending):
-    path = f"{OUT}/report/{category.lower()}/{name}.{ending}"
-    return report(path, f"../workflow/report/{name}.rst", category, labels={"name": name})
-
-
 rule report_page:
     """report.html, its figures and tables as files, and the config with every default filled in."""
     input:
