@@ -1,9 +1,9 @@
 import pandas as pd
-from isogloss.models.atlas.training import train_atlas
 
 from isogloss.config.recipes import AtlasRecipe
 from isogloss.geo.area import Area
 from isogloss.jobs.job import job
+from isogloss.models.atlas.training import train_atlas
 from isogloss.models.folder import save
 
 with job(snakemake) as (inputs, outputs, params):
