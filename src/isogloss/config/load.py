@@ -63,7 +63,9 @@ def _hand_down(settings: Settings) -> Settings:
     shared = {"encoder": settings["encoder"], "training": settings.get("training", {})}
     methods, written = {}, {str(name): recipe for name, recipe in settings["methods"].items()}
     for name in written:
-        if first_seed(name) != name:
+        # A config that a run saved lists each seed as a method, beside a first with `seeds: 1`.
+        first = first_seed(name)
+        if first != name and (first not in written or _inherit(first, written, ()).get("seeds") != 1):
             raise InputError(f"methods.{name}: names that end so are kept for `seeds`. Choose another.")
         recipe = _inherit(name, written, ())
         if recipe.get("kind") == "transformer":
