@@ -33,4 +33,4 @@ methods:
   geobert_cells: {places: {degrees: 0.2}}
   geobert_continued: {like: geobert, encoder: continued, training: {epochs: 3, learning_rate: 1.5e-4}}
   multitask: {encoder: *minilm, training: {epochs: 2, learning_rate: 1.5e-4}}
-  stack: {members: [atlas, geobert, geobert_continued]}
+  stack: {members: [atlas, geobert, geobert_continued, multitask]}

@@ -107,3 +107,11 @@ def test_mixing_finds_the_likeliest_weights_for_cells_and_for_whole_regions():
     assert fit_weights(scores, base, allowed) == pytest.approx(
         optimize.minimize(loss, np.zeros(3)).x, abs=0.03
     )
+
+
+def test_a_text_scores_the_same_alone_and_among_thousands(texts, corpus):
+    maps = np.random.default_rng(4).normal(size=(len(corpus.keys), 4)).astype(np.float32)
+    table = Table.collapse(corpus, maps, CELLS.prior)
+    together = table.scores(Tokens.of(texts * 30))[0]
+    for text, score in zip(texts[-20:], together[-20:], strict=True):
+        assert table.scores(Tokens.of([text]))[0][0] == pytest.approx(score)

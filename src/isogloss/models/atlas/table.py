@@ -16,6 +16,7 @@ from isogloss.models.atlas.tokens import Tokens
 _BLOCK_ROWS = 4096
 _SCRAMBLE = np.uint64(0xD6E8FEB86659FD93)  # spreads hashes evenly over their top bits
 _BUCKET_BITS = 20
+_FEW_ENTRIES = 5000
 
 
 @dataclass
@@ -102,11 +103,14 @@ class Table:
 
     def _add_up(self, parts: list[Entries], bounds: Array) -> Array:
         """For each run of tokens between two `bounds`, the sum of its entries' maps."""
-        counts = [np.diff(np.searchsorted(part.tokens, bounds)) for part in parts]
-        matrices = [
-            by_rows(part.weights, part.rows, n, len(self.keys)) for part, n in zip(parts, counts, strict=True)
-        ]
-        return np.asarray(reduce(operator.iadd, (matrix @ self._maps for matrix in matrices)))
+        return np.asarray(reduce(operator.iadd, (self._sums(part, bounds) for part in parts)))
+
+    def _sums(self, part: Entries, bounds: Array) -> Array:
+        if len(part.rows) > _FEW_ENTRIES:
+            rows, maps = part.rows, self._maps
+        else:  # widening the whole table would be most of a short job's time and memory
+            rows, maps = np.arange(len(part.rows)), self.levels[part.rows] * self.scales[part.rows, None]
+        return by_rows(part.weights, rows, np.diff(np.searchsorted(part.tokens, bounds)), len(maps)) @ maps
 
     def scores(self, tokens: Tokens) -> tuple[Array, Array, Array]:
         """Each text's log-odds of every cell against the prior, its length, and whether it has evidence."""
