@@ -4,7 +4,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from isogloss.config.check import is_url
-from isogloss.geo.shipped import boundary_path
+from isogloss.config.areas import boundary_path
 from isogloss.jobs.state import content_hash, digest
 
 

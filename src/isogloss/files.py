@@ -1,8 +1,11 @@
 """Where shipped files are, and how outputs come into being whole or not at all."""
 
+import glob
 import hashlib
+import os
 import shutil
 import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,7 +24,7 @@ def atomic(target: str | Path) -> Iterator[Path]:
     target = Path(target).resolve()
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        scratch = Path(tempfile.mkdtemp(prefix=f".{target.name[:50]}.", suffix=".partial", dir=target.parent))
+        scratch = Path(tempfile.mkdtemp(prefix=_draft_prefix(target), suffix=".partial", dir=target.parent))
     except OSError as error:
         reason = f"{error.filename} is a file" if isinstance(error, FileExistsError) else error.strerror
         raise InputError(f"Cannot write {target}: {reason}.") from error
@@ -35,6 +38,23 @@ def atomic(target: str | Path) -> Iterator[Path]:
         if old.exists() and not target.exists():  # stopped between the two renames
             old.rename(target)
         shutil.rmtree(scratch)
+
+
+def _draft_prefix(target: Path) -> str:
+    """Short enough for any file system, and shared with no other target."""
+    rest = f"{zlib.crc32(os.fsencode(target.name)):08x}" if target.name[50:] else ""
+    return f".{target.name[:50]}{rest}."
+
+
+def remove_drafts(target: Path) -> None:
+    """Delete what `atomic` left when it was killed. The random part of the name has 8 characters."""
+    for draft in target.parent.glob(f"{glob.escape(_draft_prefix(target))}{'?' * 8}.partial"):
+        shutil.rmtree(draft)
+
+
+def save_text(path: str | Path, text: str) -> None:
+    with atomic(path) as draft:
+        draft.write_text(text, encoding="utf-8")
 
 
 def file_hash(path: str | Path, algorithm: str = "sha256") -> str:

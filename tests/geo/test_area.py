@@ -5,9 +5,9 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from isogloss.config.areas import boundary_path
 from isogloss.geo.area import Area
 from isogloss.geo.cells import build_cells
-from isogloss.geo.shipped import boundary_path
 
 POINTS = np.random.default_rng(0).uniform((37, 7), (47, 18), (600, 2))
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pandas as pd
 
 from isogloss.config.neural import TransformerRecipe
-from isogloss.files import atomic
+from isogloss.files import save_text
 from isogloss.geo.area import Area
 from isogloss.jobs.job import job
 from isogloss.models.neural.search import search
@@ -14,5 +14,4 @@ with job(snakemake) as (inputs, outputs, params):
     best = search(
         *posts, Area.load(inputs.area), recipe, Path(inputs.encoder), params.metric, Path(params.checkpoints)
     )
-    with atomic(outputs[0]) as draft:
-        draft.write_text(best.model_dump_json(indent=1), encoding="utf-8")
+    save_text(outputs[0], best.model_dump_json(indent=1))

@@ -12,8 +12,9 @@ import typer
 
 from isogloss.cli.options import AsJson, ModelFolder
 from isogloss.cli.progress import counted
+from isogloss.config.metric import Metric
 from isogloss.errors import InputError
-from isogloss.geo.distance import COORDINATES, Metric
+from isogloss.geo.distance import COORDINATES
 
 logger = logging.getLogger(__name__)
 

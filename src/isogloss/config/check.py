@@ -7,11 +7,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from isogloss.config.areas import boundary_path
 from isogloss.config.experiment import Experiment
 from isogloss.config.neural import TransformerRecipe
 from isogloss.config.recipes import EntropyRecipe, gives_region_probabilities, members_of
 from isogloss.errors import InputError, suggestion
-from isogloss.geo.shipped import boundary_path
 
 BUILT_IN_TEXT = ("train", "dialect")
 

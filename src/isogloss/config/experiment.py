@@ -5,10 +5,10 @@ from typing import Annotated
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from isogloss.config.lexicon import Augmentation, Lexicon
+from isogloss.config.metric import Metric
 from isogloss.config.neural import Contrastive, Pretraining, Training
 from isogloss.config.recipes import Recipe
 from isogloss.config.strict import OneOrMore, Strict
-from isogloss.geo.distance import Metric
 
 # Names become parts of paths and of cluster jobs' names.
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_.-]*$"

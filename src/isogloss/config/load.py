@@ -6,13 +6,13 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
+from isogloss.config.areas import SHIPPED_AREAS
 from isogloss.config.check import check_experiment, describe
 from isogloss.config.experiment import Experiment
 from isogloss.config.neural import TransformerRecipe
 from isogloss.config.scaling import scaled
 from isogloss.errors import InputError, suggestion
 from isogloss.files import ROOT
-from isogloss.geo.shipped import SHIPPED_AREAS
 
 Settings = dict[str, Any]
 

@@ -12,11 +12,11 @@ import shapely
 from pyogrio.errors import DataLayerError, DataSourceError
 from pyproj.exceptions import ProjError
 
+from isogloss.config.areas import boundary_path
 from isogloss.errors import InputError, suggestion
 from isogloss.geo.area import Area
 from isogloss.geo.distance import COORDINATES
 from isogloss.geo.mask import LandMask
-from isogloss.geo.shipped import boundary_path
 from isogloss.geo.towns import towns_within
 
 logger = logging.getLogger(__name__)

@@ -32,6 +32,10 @@ class Cells:
         return max(float(_quantile(distances, 0.5, self.prior)), 1.0)
 
     @cached_property
+    def log_prior(self) -> Array:
+        return np.log(self.prior, dtype=np.float32)
+
+    @cached_property
     def same_region(self) -> Array:
         return self.regions[:, None] == self.regions
 

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from isogloss.config.metric import Metric
 from isogloss.geo.cells import Cells
-from isogloss.geo.distance import EARTH_RADIUS_KM, Array, Metric, haversine, pairwise_km, unit_vectors
+from isogloss.geo.distance import EARTH_RADIUS_KM, Array, haversine, pairwise_km, unit_vectors
 from isogloss.geo.mask import PIXEL_KM, LandMask
 
 COVERAGE = 0.8

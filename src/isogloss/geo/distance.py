@@ -1,12 +1,13 @@
 """Great-circle distance. A point is a (latitude, longitude) pair in degrees, on an array's last axis."""
 
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from isogloss.config.metric import Metric
+
 Array = NDArray[Any]
-Metric = Literal["mean_km", "median_km"]
 
 EARTH_RADIUS_KM = 6371.0088
 KM_PER_DEGREE = EARTH_RADIUS_KM * np.pi / 180

@@ -2,10 +2,8 @@
 
 import atexit
 import gc
-import glob
 import logging
 import os
-import shutil
 import sys
 import threading
 import time
@@ -15,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from isogloss.errors import InputError
+from isogloss.files import remove_drafts
 from isogloss.jobs.state import lock_of
 
 RUNNER = "ISOGLOSS_RUNNER"  # the variable that holds the id of the Snakemake process which starts the jobs
@@ -36,7 +35,7 @@ def job(snakemake: Any) -> Iterator[tuple[Any, Any, Any]]:
         # A cluster job of a killed run may still be at work on the same outputs.
         with lock_of(snakemake.output[0]):
             for output in snakemake.output:
-                _remove_drafts(Path(output))
+                remove_drafts(Path(output))
             yield snakemake.input, snakemake.output, snakemake.params
     except InputError as error:
         logger.error("Error: %s", error)
@@ -66,9 +65,3 @@ def _end_with(runner: int) -> None:
         except OSError:
             os._exit(1)
         time.sleep(_WATCH_SECONDS)
-
-
-def _remove_drafts(output: Path) -> None:
-    """Delete what `atomic` left when this job was killed. The random part of the name has 8 characters."""
-    for draft in output.parent.glob(f".{glob.escape(output.name)}.{'?' * 8}.partial"):
-        shutil.rmtree(draft)

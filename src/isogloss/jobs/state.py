@@ -6,7 +6,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from isogloss.errors import InputError
-from isogloss.files import atomic, file_hash
+from isogloss.files import file_hash, save_text
 
 _FOLDER = Path(".snakemake", "isogloss")
 
@@ -20,8 +20,7 @@ def content_hash(path: str) -> str:
     stat = Path(path).stat()
     note = _FOLDER / "hashes" / digest(f"{path} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}")
     if not note.exists():
-        with atomic(note) as draft:
-            draft.write_text(file_hash(path), encoding="utf-8")
+        save_text(note, file_hash(path))
     return note.read_text(encoding="utf-8")
 
 

@@ -16,7 +16,7 @@ from pydantic import BaseModel
 
 from isogloss.config.lexicon import Dialettando
 from isogloss.errors import InputError
-from isogloss.files import atomic
+from isogloss.files import save_text
 from isogloss.lexicon.http import BOT, NETWORK_ERRORS, TIMEOUT_SECONDS, chunks
 
 log = logging.getLogger(__name__)
@@ -43,8 +43,7 @@ class Page(BaseModel):
         return f"{hashlib.sha256(self.url.encode()).hexdigest()[:32]}.json"
 
     def save(self, folder: Path) -> None:
-        with atomic(folder / self.file_name) as draft:
-            draft.write_text(self.model_dump_json(), encoding="utf-8")
+        save_text(folder / self.file_name, self.model_dump_json())
 
     @classmethod
     def load(cls, path: Path) -> "Page":

@@ -8,7 +8,7 @@ from pathlib import Path
 import requests
 
 from isogloss.errors import InputError
-from isogloss.files import atomic, file_hash
+from isogloss.files import file_hash, save_text
 from isogloss.lexicon.http import NETWORK_ERRORS, TIMEOUT_SECONDS, chunks, open_session
 
 log = logging.getLogger(__name__)
@@ -88,8 +88,7 @@ class _Partial:
             offered = {"url": self._url, "validator": _validator(response), "length": length}
             if response.status_code == 200:
                 self.discard()
-                with atomic(self._note) as draft:
-                    draft.write_text(json.dumps(offered), encoding="utf-8")
+                save_text(self._note, json.dumps(offered))
             elif not (resuming and response.status_code in (206, 416)):
                 refusal = NotFound if response.status_code in (404, 410) else InputError
                 raise refusal(

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
+from isogloss.config.metric import Metric
 from isogloss.geo.area import Area
-from isogloss.geo.distance import COORDINATES, Array, Metric
+from isogloss.geo.distance import COORDINATES, Array
 from isogloss.models.base import Guess, Model
 from isogloss.models.folder import load, save
 from isogloss.models.labels import labelled

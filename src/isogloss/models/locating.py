@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
+from isogloss.config.metric import Metric
 from isogloss.errors import InputError
-from isogloss.geo.distance import COORDINATES, Metric
+from isogloss.geo.distance import COORDINATES
 from isogloss.models.base import PROBABILITY_PREFIX, Model
 from isogloss.models.maps.model import MapModel
 

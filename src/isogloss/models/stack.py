@@ -8,10 +8,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from isogloss.config.metric import Metric
 from isogloss.config.recipes import AtlasRecipe
 from isogloss.geo.area import Area
 from isogloss.geo.cells import Cells, build_cells
-from isogloss.geo.distance import Array, Metric, pairwise_km
+from isogloss.geo.distance import Array, pairwise_km
 from isogloss.lexicon.words import words_of
 from isogloss.models.atlas.model import AtlasModel
 from isogloss.models.base import Guess, Model
@@ -50,7 +51,7 @@ class Stack(MapModel):
         read = train["text"].sample(min(len(train), _MOST_POSTS), random_state=seed)
         letters = "".join(sorted(set().union(*map(_letters, read))))
         scores, evidence, start = _member_scores(members, cells, letters, dev["text"].tolist())
-        weights = fit_weights(scores, _log_prior(cells), cells.allowed(*labels_of(dev, area)), start)
+        weights = fit_weights(scores, cells.log_prior, cells.allowed(*labels_of(dev, area)), start)
         decoder = Decoder.fit(area, cells, metric, _mix(cells, scores, evidence, weights), dev)
         return cls(area, decoder, members, weights, letters)
 
@@ -76,19 +77,15 @@ def _letters(text: str) -> set[str]:
     return set(filter(str.isalpha, "".join(words_of(text.replace("#", " ")))))
 
 
-def _log_prior(cells: Cells) -> Array:
-    return np.log(cells.prior, dtype=np.float32)
-
-
 def _mix(cells: Cells, scores: Array, evidence: Array, weights: Array) -> Array:
-    return softmax(np.tensordot(weights, scores, 1) * evidence[:, None] + _log_prior(cells))
+    return softmax(np.tensordot(weights, scores, 1) * evidence[:, None] + cells.log_prior)
 
 
 def _member_scores(
     members: list[Model], cells: Cells, letters: str, texts: list[str]
 ) -> tuple[Array, Array, Array]:
     """Scores × texts × cells; each text's evidence; and the weights that trust only the first map."""
-    scores, start = [np.broadcast_to(_log_prior(cells), (len(texts), len(cells)))], [0.0]
+    scores, start = [np.broadcast_to(cells.log_prior, (len(texts), len(cells)))], [0.0]
     evidence = np.array([not _letters(text).isdisjoint(letters) for text in texts])
     for member in members:
         if isinstance(member, MapModel) and np.array_equal(member.cells.points, cells.points):

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from isogloss.geo.distance import COORDINATES, Metric
+from isogloss.config.metric import Metric
+from isogloss.geo.distance import COORDINATES
 from isogloss.models.base import PROBABILITY_PREFIX, Model
 
 

@@ -6,7 +6,8 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from isogloss.geo.distance import Metric, summarise_km
+from isogloss.config.metric import Metric
+from isogloss.geo.distance import summarise_km
 from isogloss.models.metrics import region_f1
 from isogloss.report.contents import methods_of
 from isogloss.report.results import Results, UnavailableError

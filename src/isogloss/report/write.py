@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from isogloss.files import atomic
+from isogloss.files import save_text
 from isogloss.posts.write import write_table
 from isogloss.report import charts, error_maps, provenance, tables, training_curves
 from isogloss.report.cells import Grid
@@ -56,12 +56,7 @@ def write_report(results: Results, figure_files: list[Path], table_files: list[P
     missing = {path.stem: reason for path in figure_files if (reason := _write_figure(results, path))}
     figures = {path.stem: path for path in figure_files if path.stem not in missing}
     grids = {path.stem: grid for path in table_files if (grid := _write_table(results, path))}
-    write_text(page, report_page(results, grids, figures, missing))
-
-
-def write_text(path: Path, text: str) -> None:
-    with atomic(path) as draft:
-        draft.write_text(text, encoding="utf-8")
+    save_text(page, report_page(results, grids, figures, missing))
 
 
 def _write_figure(results: Results, path: Path) -> str | None:
@@ -84,11 +79,9 @@ def _write_table(results: Results, path: Path) -> Grid | None:
     labelled = name in _OF_SCORES and results.model_written
     write_table(table.assign(data=results.about()) if labelled and "data" not in table else table, path)
     if table.empty:
-        write_text(path.with_suffix(".tex"), "% This table has no rows in this experiment.\n")
+        save_text(path.with_suffix(".tex"), "% This table has no rows in this experiment.\n")
         return None
     grid, (title, text) = arranged(name, table), caption(name)
     about = results.about(*([results.split] if name in _OF_SCORES - {"scores", "seeds"} else []))
-    write_text(
-        path.with_suffix(".tex"), latex_table(grid, f"{title}{f' ({about})' if about else ''}. {text}")
-    )
+    save_text(path.with_suffix(".tex"), latex_table(grid, f"{title}{f' ({about})' if about else ''}. {text}"))
     return grid

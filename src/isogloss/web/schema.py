@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from isogloss.config.metric import Metric
 from isogloss.config.strict import Strict
-from isogloss.geo.distance import Metric
 from isogloss.posts.limits import MAX_TEXT_CHARACTERS
 from isogloss.report.answers import Answer
 

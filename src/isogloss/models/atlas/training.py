@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from isogloss.config.metric import Metric
 from isogloss.config.recipes import AtlasRecipe
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
 from isogloss.geo.cells import Cells, build_cells
-from isogloss.geo.distance import COORDINATES, Array, Metric
+from isogloss.geo.distance import COORDINATES, Array
 from isogloss.models.atlas.calibration import Calibration
 from isogloss.models.atlas.counting import Counting, CountMaps
 from isogloss.models.atlas.features import Corpus, Sparse, length_of
@@ -86,7 +87,7 @@ def train_atlas(
         _score(learn(without), HeldOut(corpus, fold), scores[:, start : start + len(fold)])
 
     logger.info("Weighing %d scores on %d held-out posts", len(scores), len(rows))
-    allowed, log_prior = cells.allowed(*labels_of(held_out, area)), np.log(cells.prior, dtype=np.float32)
+    allowed, log_prior = cells.allowed(*labels_of(held_out, area)), cells.log_prior
     weights, mixed = _weigh(scores, log_prior, allowed)
     mixed -= (mixed @ cells.prior.astype(np.float32))[:, None]
     calibration = Calibration.fit(cells, log_prior, mixed, corpus.lengths[rows], allowed)

@@ -8,10 +8,11 @@ from typing import Any, Self, get_args
 import numpy as np
 import pandas as pd
 
+from isogloss.config.metric import Metric
 from isogloss.geo.area import Area
 from isogloss.geo.cells import Cells
 from isogloss.geo.decoding import PointDecoder, conformal_bound, fit_point_decoders
-from isogloss.geo.distance import Array, Metric
+from isogloss.geo.distance import Array
 from isogloss.models.labels import labels_of
 from isogloss.models.metrics import macro_f1
 

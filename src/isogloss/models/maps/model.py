@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from isogloss.config.metric import Metric
 from isogloss.geo.area import Area
-from isogloss.geo.distance import Array, Metric
+from isogloss.geo.distance import Array
 from isogloss.models.base import Guess, Model, checked_texts, prediction_table
 from isogloss.models.maps.decoder import Decoder
 

@@ -9,10 +9,11 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from isogloss.config.metric import Metric
 from isogloss.config.neural import TransformerRecipe
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
-from isogloss.geo.distance import COORDINATES, Array, Metric, haversine, summarise_km
+from isogloss.geo.distance import COORDINATES, Array, haversine, summarise_km
 from isogloss.models.metrics import macro_f1
 from isogloss.models.neural import loop
 from isogloss.models.neural.batches import Tokens

@@ -8,10 +8,10 @@ from pathlib import Path
 import optuna
 import pandas as pd
 
+from isogloss.config.metric import Metric
 from isogloss.config.neural import Search, Training, TransformerRecipe
-from isogloss.files import atomic, file_hash
+from isogloss.files import file_hash, save_text
 from isogloss.geo.area import Area
-from isogloss.geo.distance import Metric
 from isogloss.models.neural.checkpoints import fingerprint, kept_state
 from isogloss.models.neural.finetune import fine_tune
 from isogloss.models.neural.tracking import DivergedError, cost
@@ -53,8 +53,7 @@ def search(
                     best = min(cost(record["dev_metric"], epoch["dev_score"]) for epoch in record["history"])
                 except DivergedError:
                     best = math.inf
-                with atomic(result) as draft:
-                    draft.write_text(json.dumps(best), encoding="utf-8")
+                save_text(result, json.dumps(best))
             return float(json.loads(result.read_bytes()))
 
         for _ in range(space.trials):

@@ -1,0 +1,3 @@
+from typing import Literal
+
+Metric = Literal["mean_km", "median_km"]
