@@ -42,8 +42,6 @@ rule parse_dump:
 
 rule crawl_dialettando:
     """Fetch Dialettando's pages, and keep them."""
-    input:
-        area=ancient(rules.area.output[0]),
     output:
         directory(f"{OUT}/downloads/dialettando"),
     log:

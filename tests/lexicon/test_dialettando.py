@@ -38,9 +38,7 @@ def site(server):
 @pytest.fixture
 def run(server, tmp_path):
     def run(**changes):
-        crawl(
-            Dialettando(**({"start": server.url("/"), "delay": 0} | changes)), REGIONS, tmp_path / "pages", ""
-        )
+        crawl(Dialettando(**({"start": server.url("/"), "delay": 0} | changes)), tmp_path / "pages")
         fetched = len(server.requests)
         parse_pages(tmp_path / "pages", REGIONS, tmp_path / "text.parquet")
         assert len(server.requests) == fetched
@@ -109,7 +107,6 @@ def test_resumes_after_the_site_fails(server, run, tmp_path):
         ("/", Reply(status=404), "HTTP 404: 1"),
         ("/", Reply(b"%PDF", headers={"Content-Type": "application/pdf"}), "not HTML"),
         ("/", html("a" * (2**21 + 1)), "larger than"),
-        ("/", html("<h1>Lazio e Veneto</h1>sito in manutenzione"), "names one region"),
     ],
 )
 def test_a_crawl_that_finds_nothing_says_why_and_can_be_repeated(site, run, tmp_path, path, reply, message):
@@ -120,3 +117,9 @@ def test_a_crawl_that_finds_nothing_says_why_and_can_be_repeated(site, run, tmp_
     site.serve("/robots.txt", Reply())
     site.serve("/", html("<title>Veneto</title>schei"))
     assert run() == [["Veneto", "schei"]]
+
+
+def test_pages_without_a_region_say_how_to_crawl_again(site, run):
+    site.serve("/", html("<h1>Lazio e Veneto</h1>sito in manutenzione"))
+    with pytest.raises(InputError, match=r"names one region.*delete that folder"):
+        run()

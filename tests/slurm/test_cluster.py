@@ -61,7 +61,7 @@ def runs(tmp_path_factory, italy):
         checkpoints = cluster.results / "checkpoints" / "train" / "geobert"
         with local.started("--cores", "1") as here, cluster.started(*COMMAND) as there:
             # A checkpoint is whole once the next is begun.
-            wait_for(lambda: there.process.poll() or [*checkpoints.glob("*/checkpoint-*")][1:], 1200)
+            wait_for(lambda: there.ended() or [*checkpoints.glob("*/checkpoint-*")][1:], 1200)
             for job in attempts_at_geobert():
                 slurm("scancel", job.id)
             here.finish()

@@ -49,6 +49,9 @@ class Run:
     process: subprocess.Popen
     output: Path
 
+    def ended(self):
+        return self.process.poll() is not None
+
     def finish(self, fails=False, seconds=1800):
         """What it printed."""
         with suppress(subprocess.TimeoutExpired):

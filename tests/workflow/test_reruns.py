@@ -62,6 +62,14 @@ def test_a_file_replaced_by_an_older_one_is_noticed(finished):
         } <= finished.plan().keys()
 
 
+def test_a_changed_boundary_rebuilds_every_model_and_fetches_nothing_again(finished):
+    with edited(finished.checkout / "resources/areas/italy.geojson", "Molise", "Sannio"):
+        jobs = finished.plan()
+    assert {f"predict:{method}" for method in finished.settings["run"]} <= jobs.keys()
+    assert {"posts:whole", "parse_dialettando", "train_atlas:atlas", "gather:corpus"} <= jobs.keys()
+    assert not [job for job in jobs if job.startswith(("download", "crawl", "fetch"))]
+
+
 def test_a_method_s_setting_reruns_it_and_what_is_built_on_it(finished):
     assert finished.plan(methods={"continuous": {"alpha": 2}}).keys() == SUMMING_UP | {
         *["train_transformer:continuous", "predict:continuous", "submission:continuous"],

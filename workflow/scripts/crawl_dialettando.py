@@ -1,10 +1,9 @@
 from pathlib import Path
 
 from isogloss.config.lexicon import Dialettando
-from isogloss.geo.area import Area
 from isogloss.jobs.job import job
 from isogloss.lexicon.dialettando import crawl
 
 with job(snakemake) as (inputs, outputs, params):
     settings = Dialettando.model_validate_json(params.settings)
-    crawl(settings, Area.load(inputs.area).regions, Path(outputs[0]), snakemake.config.get("contact", ""))
+    crawl(settings, Path(outputs[0]), snakemake.config.get("contact", ""))

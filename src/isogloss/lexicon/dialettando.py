@@ -23,10 +23,9 @@ _BLOCKS = "p, br, div, li, dd, dt, td, th, h1, h2, h3, h4, h5, h6"
 _LETTERS = re.compile(r"[^\W\d_]+")
 _LONGEST_NAME_WORDS = 4
 _SHORT_NAME_LETTERS = 6  # "Friuli" and "Trentino" name their regions, and "Valle" does not
-_NOTHING = "no page has text of its own and names one region in its address, link text or heading"
 
 
-def crawl(settings: Dialettando, regions: list[str], folder: Path, contact: str = "") -> None:
+def crawl(settings: Dialettando, folder: Path, contact: str = "") -> None:
     """Make `folder`, with one file for each page. Until the crawl ends, its pages are kept beside it."""
     folder = Path(folder)
     kept = folder.with_name(f".{folder.name}.pages")
@@ -39,12 +38,11 @@ def crawl(settings: Dialettando, regions: list[str], folder: Path, contact: str 
         for page in Crawler(settings, session, kept).pages():
             page.save(draft)
             problems[page.problem or "fetched"] += 1
-        found = _lines(draft, regions)
-        if not found:
+        if not problems["fetched"]:
             shutil.rmtree(kept)  # or the next crawl would read the same pages and fail unseen
             tally = "; ".join(f"{problem}: {count}" for problem, count in problems.most_common(5))
             raise InputError(
-                f"The crawl from {', '.join(settings.start)} found nothing: {_NOTHING} ({tally}). "
+                f"The crawl from {', '.join(settings.start)} got no page ({tally}). "
                 "Check `lexicon: dialettando: start:`."
             )
     shutil.rmtree(kept)
@@ -52,7 +50,11 @@ def crawl(settings: Dialettando, regions: list[str], folder: Path, contact: str 
 
 def parse_pages(folder: Path, regions: list[str], out: Path) -> None:
     passages = (([region], line) for line, region in _lines(Path(folder), regions).items())
-    write_text(DIALETTANDO, passages, out, if_empty=f"In {folder}, {_NOTHING}.")
+    nothing = (
+        f"In {folder}, no page has text of its own and names one region in its address, link text or heading. "
+        "Check `lexicon: dialettando: start:`, or delete that folder to crawl again."
+    )
+    write_text(DIALETTANDO, passages, out, if_empty=nothing)
 
 
 def _lines(folder: Path, regions: list[str]) -> dict[str, str]:
