@@ -37,7 +37,7 @@ def built(tmp_path):
         ("italy", 20, (44.49, 11.34), "Emilia Romagna", "it"),
         ("switzerland", 26, (46.95, 7.45), "Bern", "de"),
         ("germany-austria", 25, (52.52, 13.40), "Berlin", "de"),
-        ("bcms", 4, (44.80, 20.47), "Serbia", "sr"),
+        ("bcms", 4, (44.80, 20.47), "Serbia", "sh"),
     ],
 )
 def test_the_shipped_areas(name, count, point, region, language):

@@ -14,6 +14,7 @@ from neural.toys import recipe, toy_encoder
 
 from isogloss.config.neural import Pretraining
 from isogloss.models.neural import search as searching
+from isogloss.models.neural.checkpoints import discard_state
 from isogloss.models.neural.masked import pretrain_masked
 from isogloss.models.neural.tracking import Tracker
 
@@ -74,6 +75,8 @@ def test_a_killed_run_goes_on_from_its_step(killed, uninterrupted, encoder, ital
     assert f"Resuming from step {newest}" in caplog.messages
     assert "Epoch 1:" not in caplog.text
     assert_same(resumed, uninterrupted, dev)
+    assert sealed_steps(state), "a kill while the model is saved must lose nothing"
+    discard_state(state)
     assert not state.exists()
 
 
@@ -97,6 +100,8 @@ def test_the_state_of_another_job_is_never_resumed(
     with caplog.at_level(logging.INFO):
         train(encoder, italy, state, **change)
     assert "Resuming" not in caplog.text
+    assert not sealed_steps(state)
+    discard_state(state)
     assert [path.name for path in state.iterdir()] == ["notes.txt"]
 
 
@@ -140,8 +145,8 @@ def test_a_stopped_search_repeats_no_trial(posts, dev, italy, encoder, tmp_path,
 
     monkeypatch.setattr(searching, "fine_tune", counted)
     chosen = run()
+    discard_state(tmp_path / "state")
     with pytest.raises(KeyboardInterrupt):
         run()
     assert run() == chosen == min(trials, key=lambda trial: trial[0])[1]
     assert trials[3:] == trials[:3]
-    assert not (tmp_path / "state").exists()

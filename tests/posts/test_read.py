@@ -8,9 +8,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from isogloss.config.limits import MAX_LINE_BYTES, MAX_TEXT_CHARACTERS
 from isogloss.errors import InputError
 from isogloss.posts.labels import region_key
-from isogloss.posts.limits import MAX_LINE_BYTES, MAX_TEXT_CHARACTERS
 from isogloss.posts.read import read_gold, read_posts, read_predictions
 
 COLUMNS = ["id", "text", "region", "latitude", "longitude"]

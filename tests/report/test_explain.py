@@ -22,7 +22,7 @@ from isogloss.report.word_map import draw_map
 
 def test_a_pull_is_the_change_in_a_regions_log_odds():
     # The masses become 0.25 * 6 + 0.25 * 2 = 2 against 0.5 * 1, from odds of 1 to 1.
-    pulls = region_pulls(np.log([[6.0, 2, 1], [5, 5, 5]]), np.array([0.25, 0.25, 0.5]), np.array([0, 0, 1]))
+    pulls = region_pulls(np.log([[6.0, 2, 1], [5, 5, 5]]), np.array([0.25, 0.25, 0.5]), np.eye(2)[[0, 0, 1]])
     assert pulls.ravel() == pytest.approx([math.log(4), -math.log(4), 0, 0])
 
 

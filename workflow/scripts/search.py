@@ -6,6 +6,7 @@ from isogloss.config.neural import TransformerRecipe
 from isogloss.files import save_text
 from isogloss.geo.area import Area
 from isogloss.jobs.job import job
+from isogloss.models.neural.checkpoints import discard_state
 from isogloss.models.neural.search import search
 
 with job(snakemake) as (inputs, outputs, params):
@@ -15,3 +16,4 @@ with job(snakemake) as (inputs, outputs, params):
         *posts, Area.load(inputs.area), recipe, Path(inputs.encoder), params.metric, Path(params.checkpoints)
     )
     save_text(outputs[0], best.model_dump_json(indent=1))
+    discard_state(Path(params.checkpoints))

@@ -6,6 +6,7 @@ from isogloss.config.neural import Training, TransformerRecipe
 from isogloss.geo.area import Area
 from isogloss.jobs.job import job
 from isogloss.models.folder import save
+from isogloss.models.neural.checkpoints import discard_state
 from isogloss.models.neural.finetune import fine_tune
 
 with job(snakemake) as (inputs, outputs, params):
@@ -17,3 +18,4 @@ with job(snakemake) as (inputs, outputs, params):
         *posts, Area.load(inputs.area), recipe, Path(inputs.encoder), params.metric, Path(params.checkpoints)
     )
     save(model, outputs[0])
+    discard_state(Path(params.checkpoints))

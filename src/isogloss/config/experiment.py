@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from isogloss.config.lexicon import Augmentation, Lexicon
+from isogloss.config.limits import OUTSIDE_KM
 from isogloss.config.metric import Metric
 from isogloss.config.neural import Contrastive, Pretraining, Training
 from isogloss.config.recipes import Recipe
@@ -22,7 +23,7 @@ class Data(Strict):
     test: OneOrMore = Field(default=[])
     dev_share: float = Field(default=0.1, gt=0, lt=1)
     """Without `dev`, this share of `train` serves."""
-    outside_km: PositiveFloat = 100
+    outside_km: PositiveFloat = OUTSIDE_KM
     """A post further than this outside the area is taken for a mistake."""
     help: str = ""
     """How to get the files, shown when one is missing."""

@@ -5,6 +5,7 @@ import pandas as pd
 
 from isogloss.config.load import first_seed
 from isogloss.evaluation.scores import SCORES, Outcomes
+from isogloss.models.metrics import cost
 
 RESAMPLES = 1000
 COLUMNS = [
@@ -42,7 +43,7 @@ def _bootstrap(outcomes: list[Outcomes], name: str, scores: pd.Series, seed: int
     resamples = (generator.integers(count, size=count) for _ in range(RESAMPLES))
     draws = np.array([[outcome.score(name, rows) for outcome in outcomes] for rows in resamples])
     draws = draws[~np.isnan(draws).any(axis=1)]
-    best = int(scores.argmax() if name == "macro_f1" else scores.argmin())
+    best = int(cost(name, scores).argmin())
     gaps = draws - draws[:, [best]]
     rarer_side = np.minimum((gaps <= 0).sum(axis=0), (gaps >= 0).sum(axis=0))
     p_values = np.minimum(2 * (rarer_side + 1) / (len(draws) + 1), 1)

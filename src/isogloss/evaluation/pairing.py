@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from isogloss.errors import InputError
-from isogloss.posts.read import region_key
+from isogloss.posts.labels import region_key
 
 
 def paired(gold: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from isogloss.errors import InputError
 from isogloss.evaluation.pairing import paired
 from isogloss.geo.distance import COORDINATES, Array, haversine, summarise_km
 from isogloss.models.metrics import macro_f1
-from isogloss.posts.read import region_key
+from isogloss.posts.labels import region_key
 
 SCORES = ("macro_f1", "mean_km", "median_km")
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from isogloss.evaluation.result_files import read_result
 from isogloss.evaluation.scores import SCORES
 from isogloss.posts.sample import MODEL_WRITTEN, SAMPLE_CAUTION
 
@@ -12,19 +13,15 @@ def summary(results: Path) -> str:
     """The scores and the report's place, as far as they exist: a run may have had another target."""
     parts = []
     if (results / "scores.tsv").is_file():
-        scores = _read(results / "scores.tsv")
+        scores = read_result(results / "scores.tsv")
         parts.append(_shown(scores[["method", "split", "n", *SCORES]]))
-        if (seeds := results / "tables" / "seeds.tsv").is_file() and len(spread := _read(seeds)):
+        if (seeds := results / "tables" / "seeds.tsv").is_file() and len(spread := read_result(seeds)):
             parts.append(f"Mean and standard deviation over seeds:\n{_shown(spread)}")
         if (scores["data"] == MODEL_WRITTEN).any():
             parts.append(SAMPLE_CAUTION)
     if (results / "report.html").is_file():
         parts.append(f"Report: {results / 'report.html'}")
     return "\n" + "\n\n".join(parts)
-
-
-def _read(path: Path) -> pd.DataFrame:
-    return pd.read_csv(path, sep="\t", dtype={"method": "str"}, keep_default_na=False, na_values="")
 
 
 def _shown(table: pd.DataFrame) -> str:

@@ -1,11 +1,11 @@
 """Small tables about an experiment's data and models."""
 
-import json
 import logging
 from pathlib import Path
 
 import pandas as pd
 
+from isogloss.models.training_record import read_record
 from isogloss.posts.splits import shared_texts
 
 logger = logging.getLogger(__name__)
@@ -25,7 +25,5 @@ def overlap_table(train: pd.DataFrame, others: dict[str, pd.DataFrame]) -> pd.Da
 
 
 def training_table(transformers: list[Path]) -> pd.DataFrame:
-    rows = [
-        json.loads((model / "training.json").read_bytes()) | {"method": model.name} for model in transformers
-    ]
+    rows = [read_record(model) | {"method": model.name} for model in transformers]
     return pd.DataFrame(rows, columns=_TRAINING_COLUMNS).astype({"classes": "Int64"})

@@ -12,6 +12,7 @@ from isogloss.geo.distance import COORDINATES, Array, Nearest, haversine
 from isogloss.geo.mask import LandMask
 
 _BORDER_STEP_DEGREES = 0.005
+MIN_POPULATION = 5000  # of the smallest town that we know
 
 
 @dataclass(frozen=True)

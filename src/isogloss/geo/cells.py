@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from isogloss.geo.area import Area
+from isogloss.geo.area import MIN_POPULATION, Area
 from isogloss.geo.distance import COORDINATES, KM_PER_DEGREE, Array, haversine, pairwise_km
 from isogloss.geo.mask import PIXEL_KM
 
@@ -38,6 +38,11 @@ class Cells:
     @cached_property
     def same_region(self) -> Array:
         return self.regions[:, None] == self.regions
+
+    @cached_property
+    def membership(self) -> Array:
+        """Cells × regions, 1 where the cell is in the region. Every region has a cell."""
+        return (self.regions[:, None] == np.arange(self.regions.max() + 1)).astype(np.float32)
 
     def kernel(self, width: float, across_border: float = 0.5) -> Array:
         """How alike each two cells are. `width` is in units of `spread_km`."""
@@ -86,7 +91,10 @@ def build_cells(area: Area, points: Array, regions: Array, count: int, guides: A
     """From posts' points (NaN where unknown) and regions. `guides` are more points that shape the cells."""
     people = np.concatenate([area.towns[COORDINATES].to_numpy(), area.centres])
     people_regions = np.concatenate([area.locate(people[: len(area.towns)])[0], np.arange(len(area.regions))])
-    population = np.concatenate([area.towns["population"].to_numpy(), np.full(len(area.regions), 5000)]) + 1.0
+    population = (
+        np.concatenate([area.towns["population"].to_numpy(), np.full(len(area.regions), MIN_POPULATION)])
+        + 1.0
+    )
     located = ~np.isnan(points[:, 0])
     # Posts with only a region are placed as its people are.
     unplaced = np.bincount(regions[~located], minlength=len(area.regions))

@@ -27,7 +27,6 @@ atexit.register(gc.freeze)
 @contextmanager
 def job(snakemake: Any) -> Iterator[tuple[Any, Any, Any]]:
     """Yield the rule's input, output and params. Log to its log, and tell bad input in one line."""
-    os.environ["RAYON_NUM_THREADS"] = str(snakemake.threads)  # Snakemake sets those of OpenMP and BLAS
     threading.Thread(target=_end_with, args=(int(os.environ[RUNNER]),), daemon=True).start()
     logger = _logger(snakemake.log[0])
     logger.info("Starting %s", snakemake.rule)

@@ -51,8 +51,8 @@ def crawl(settings: Dialettando, folder: Path, contact: str = "") -> None:
 def parse_pages(folder: Path, regions: list[str], out: Path) -> None:
     passages = (([region], line) for line, region in _lines(Path(folder), regions).items())
     nothing = (
-        f"In {folder}, no page has text of its own and names one region in its address, link text or heading. "
-        "Check `lexicon: dialettando: start:`, or delete that folder to crawl again."
+        f"In {folder}, no page has text of its own and names one region in its address, link text "
+        "or heading. Check `lexicon: dialettando: start:`, or delete that folder to crawl again."
     )
     write_text(DIALETTANDO, passages, out, if_empty=nothing)
 

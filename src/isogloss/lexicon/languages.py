@@ -14,11 +14,11 @@ import numpy as np
 import pandas as pd
 import simplemma
 import wordfreq
-from geonamescache import GeonamesCache
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 from wordfreq.preprocess import preprocess_text
 
 from isogloss.errors import InputError
+from isogloss.geo.towns import gazetteer
 from isogloss.lexicon.words import fold
 
 _EVERYDAY = 4.5  # a standard word, however often a region uses it
@@ -28,8 +28,6 @@ _STANDARD_MARGIN = 2.0
 # For each foreign language: the least frequency of a word that counts as its own, and the margin.
 _FOREIGN = {"en": (3.0, 1.5), "de": (4.0, 0.5), "es": (4.5, 0.0), "fr": (4.5, 0.0), "it": (4.0, 0.5)}
 _DICTIONARY_CODES = {"sh": "hbs"}
-_GAZETTEER_CODES = {"sh": ["bs", "hr", "sr"]}
-_TOWN_POPULATION = 5000
 _TOWN_LETTERS = 5  # Ala and Sora are towns, and everyday dialect words
 _CAPITALISED_NOUNS = {"de"}
 _ACCENT = re.compile(r"[\u0300-\u036f]")
@@ -72,12 +70,8 @@ def is_foreign(words: pd.Series, local_zipf: pd.Series, standard: str) -> pd.Ser
 @cache
 def town_names(standard: str) -> frozenset[str]:
     """The towns of the countries whose first language is `standard`: posts often name them in lower case."""
-    gazetteer = GeonamesCache(min_city_population=_TOWN_POPULATION)
-    codes = _GAZETTEER_CODES.get(standard, [standard])
-    countries = {iso for iso, about in gazetteer.get_countries().items() if about["languages"][:2] in codes}
-    names = (
-        fold(town["name"]) for town in gazetteer.get_cities().values() if town["countrycode"] in countries
-    )
+    towns = gazetteer()
+    names = map(fold, towns.loc[towns["language"] == standard, "name"])
     return frozenset(name for name in names if len(name) >= _TOWN_LETTERS)
 
 

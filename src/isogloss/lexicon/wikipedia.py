@@ -13,10 +13,6 @@ from isogloss.lexicon.wikitext import sentences
 
 def parse_dump(dump: Path, edition: str, regions: list[str], out: Path) -> None:
     """Write the sentences of the articles in `dump`, a file or a folder of files, for each of `regions`."""
-    if not regions:
-        raise InputError(
-            f"The edition '{edition}' has no region. Add it under `lexicon: wikipedia: regions:`."
-        )
     dump = Path(dump)
     files = sorted(dump.glob("[!.]*.xml*")) if dump.is_dir() else [dump]
     formulas = Formulas()

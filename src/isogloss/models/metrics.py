@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 
 from isogloss.geo.distance import Array
@@ -14,3 +16,8 @@ def macro_f1(gold: Array, predicted: Array) -> float:
     """As GeoLingIt scores it: over the regions in gold, so guessing an absent region costs recall only."""
     gold, predicted = np.asarray(gold), np.asarray(predicted)
     return float(np.nanmean(region_f1(gold, predicted, max(gold.max(), predicted.max()) + 1)))
+
+
+def cost(name: str, score: Any) -> Any:
+    """A score, or an array of them, turned so that lower is better."""
+    return -score if name == "macro_f1" else score

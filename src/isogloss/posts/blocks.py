@@ -6,8 +6,8 @@ from typing import IO, NamedTuple
 
 import pandas as pd
 
+from isogloss.config.limits import MAX_LINE_BYTES
 from isogloss.errors import InputError
-from isogloss.posts.limits import MAX_LINE_BYTES
 
 BLOCK_BYTES = 2**20
 

@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from isogloss.config.limits import MAX_LINE_BYTES
 from isogloss.errors import InputError
 from isogloss.posts.blocks import Block
 from isogloss.posts.grid import ROWS
-from isogloss.posts.limits import MAX_LINE_BYTES
 
 Rows = tuple[pa.ListArray, pd.Index]  # each row's cells, and the line on which it starts
 

@@ -6,36 +6,24 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from isogloss.config.limits import OUTSIDE_KM
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
 from isogloss.posts.columns import COLUMNS, find_column, known_columns
-from isogloss.posts.labels import (
-    locate_points,
-    name_numbered_regions,
-    read_points,
-    read_regions,
-    refuse_rows,
-    region_key,
-)
+from isogloss.posts.labels import locate_points, name_numbered_regions, read_points, read_regions, refuse_rows
 from isogloss.posts.tables import post_texts, read_tables, row_numbers, source_name, text_cells
-
-__all__ = ["check_labels", "read_gold", "read_posts", "read_predictions", "region_key"]
 
 Paths = str | Path | Sequence[str | Path]
 
-_OUTSIDE_KM = 100.0
 
-
-def read_posts(paths: Paths, area: Area | None = None, *, outside_km: float = _OUTSIDE_KM) -> pd.DataFrame:
+def read_posts(paths: Paths, area: Area | None = None, *, outside_km: float = OUTSIDE_KM) -> pd.DataFrame:
     """`id, text, region, latitude, longitude`, with null for a label that is not known."""
     return _combine(_read_files(paths, area, outside_km))
 
 
 def check_labels(table: pd.DataFrame, source: str, area: Area) -> pd.DataFrame:
     """`region, latitude, longitude` of a table in memory, checked and completed as a file's are."""
-    labels = _labelled(
-        table.set_axis(pd.RangeIndex(1, len(table) + 1, name="row")), source, area, _OUTSIDE_KM
-    )
+    labels = _labelled(table.set_axis(pd.RangeIndex(1, len(table) + 1, name="row")), source, area, OUTSIDE_KM)
     return labels.assign(region=labels["region"].fillna(labels["located"]))[COLUMNS[2:]].reset_index(
         drop=True
     )
@@ -43,7 +31,7 @@ def check_labels(table: pd.DataFrame, source: str, area: Area) -> pd.DataFrame:
 
 def read_gold(paths: Paths) -> pd.DataFrame:
     """As `read_posts`, but with no `id` column unless the files have their own."""
-    files = _read_files(paths, None, _OUTSIDE_KM)
+    files = _read_files(paths, None, OUTSIDE_KM)
     posts = _combine(files)
     return posts if all("id" in file for _, file in files) else posts.drop(columns="id")
 
@@ -53,7 +41,7 @@ def read_predictions(path: str | Path) -> pd.DataFrame:
     table, source = _whole_table(path, "predictions"), source_name(path)
     if known_columns(table.columns) <= {"id", "text"}:
         raise InputError(f"{source} holds no predictions: it has no region, latitude or longitude column.")
-    predictions = _labelled(table, source, None, _OUTSIDE_KM)
+    predictions = _labelled(table, source, None, OUTSIDE_KM)
     if find_column("text", table.columns):
         predictions["text"] = post_texts(table, source)
     return predictions[[name for name in COLUMNS if name in predictions]].reset_index(drop=True)

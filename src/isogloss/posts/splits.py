@@ -12,8 +12,6 @@ MAX_DEV_POSTS = 10_000
 
 def hold_out(posts: pd.DataFrame, share: float, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Train and dev, each in the posts' order. Identical texts stay on the same side."""
-    if not 0 < share < 1:
-        raise InputError(f"The share of posts to hold out must be between 0 and 1, not {share}.")
     groups, texts = posts["text"].factorize()
     if len(texts) < 2:
         raise InputError(

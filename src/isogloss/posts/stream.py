@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from isogloss.config.limits import MAX_CHUNK_BYTES
 from isogloss.errors import InputError
 from isogloss.posts.columns import find_column
-from isogloss.posts.limits import MAX_CHUNK_BYTES
 from isogloss.posts.tables import (
     JSON_ENDINGS,
     format_ending,

@@ -15,11 +15,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from isogloss.config.limits import MAX_TEXT_CHARACTERS
 from isogloss.errors import InputError
 from isogloss.posts.blocks import Block, read_blocks
 from isogloss.posts.columns import distinct_names, find_column
 from isogloss.posts.delimited import delimited_tables
-from isogloss.posts.limits import MAX_TEXT_CHARACTERS
 from isogloss.posts.records import is_record, json_lines_tables, json_table
 
 JSON_ENDINGS = (".jsonl", ".ndjson", ".json")

@@ -48,7 +48,7 @@ def explain(model: Model, text: str) -> Explanation:
     [prediction] = answers(model, [text])
     text, spans, scores = atlas.pulls(text)
     regions = model.area.regions
-    pulls = region_pulls(scores, atlas.cells.prior, atlas.cells.regions)
+    pulls = region_pulls(scores, atlas.cells.prior, atlas.cells.membership)
     predicted = regions.index(prediction.region)
     words = []
     for (start, end), own in zip(np.asarray(spans).tolist(), pulls.tolist(), strict=True):
@@ -58,14 +58,13 @@ def explain(model: Model, text: str) -> Explanation:
     return Explanation(text, prediction, words)
 
 
-def region_pulls(scores: Array, prior: Array, regions: Array) -> Array:
-    """Words × regions of log odds ratios, from words × cells of log-odds and each cell's prior and region."""
-    inside = regions[:, None] == np.arange(regions.max() + 1)
+def region_pulls(scores: Array, prior: Array, inside: Array) -> Array:
+    """Words × regions of log odds ratios, from words × cells of log-odds. `inside` is cells × regions."""
     if inside.shape[1] == 1:
         return np.zeros((len(scores), 1))
     after = prior * np.exp(scores.astype(float) - scores.max(axis=1, keepdims=True))
 
     def log_odds(mass: Array) -> Array:
-        return np.log(mass @ inside + _LEAST) - np.log(mass @ ~inside + _LEAST)
+        return np.log(mass @ inside + _LEAST) - np.log(mass @ (1 - inside) + _LEAST)
 
     return log_odds(after) - log_odds(prior)

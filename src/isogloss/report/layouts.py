@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import get_args
 
 import pandas as pd
 
+from isogloss.config.metric import Metric
 from isogloss.evaluation.scores import SCORES
-from isogloss.report.cells import Cell, Column, Grid, grid
+from isogloss.report.cells import HEADINGS, Cell, Column, Grid, grid
 from isogloss.report.published import OURS
 
 
@@ -38,11 +40,11 @@ def _surest(table: pd.DataFrame) -> Grid:
         for share in table["kept"].unique()
     ]
     groups = {
-        heading: [
+        HEADINGS[metric]: [
             [Cell(method), *(Cell(f"{km:,.1f}") for km in errors)]
             for method, errors in table.groupby("method", sort=False)[metric]
         ]
-        for metric, heading in (("mean_km", "Mean km"), ("median_km", "Median km"))
+        for metric in get_args(Metric)
     }
     return Grid([Column("method", "Method", False), *shares], groups)
 

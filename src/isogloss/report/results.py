@@ -9,11 +9,11 @@ import pandas as pd
 
 from isogloss.config.experiment import Experiment
 from isogloss.config.load import first_seed
+from isogloss.evaluation.result_files import read_result
 from isogloss.geo.area import Area
 from isogloss.geo.distance import COORDINATES, Array, haversine
+from isogloss.models.metrics import cost
 from isogloss.posts.sample import MODEL_WRITTEN
-
-_NAMES = dict.fromkeys(["method", "split", "region", "feature", "data"], "str")
 
 
 class UnavailableError(Exception):
@@ -27,8 +27,7 @@ class Results:
     sources: list[tuple[str, str, str]] = field(default_factory=list)  # split, name in the config, path
 
     def read_table(self, name: str) -> pd.DataFrame:
-        # A word or a region may well be called "nan" or "null".
-        return pd.read_csv(self.folder / name, sep="\t", dtype=_NAMES, keep_default_na=False, na_values=[""])
+        return read_result(self.folder / name)
 
     @cached_property
     def area(self) -> Area:
@@ -59,7 +58,7 @@ class Results:
         """The methods, best on dev first: choosing on test would flatter whichever is shown."""
         names = [name for name in self.experiment.run if first_seed(name) == name]
         dev = self.scores[self.scores["split"] == "dev"].set_index("method")[score].reindex(names)
-        return list(dev.sort_values(ascending=score != "macro_f1", kind="stable").index)
+        return list(cost(score, dev).sort_values(kind="stable").index)
 
     def predictions(self, method: str) -> pd.DataFrame:
         """A row for each of `gold`, in its order."""

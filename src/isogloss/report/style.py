@@ -31,6 +31,7 @@ _SETTINGS: dict[Any, Any] = {
     "grid.linewidth": 0.5,
     "svg.hashsalt": "isogloss",
 }
+_LEGEND_COLUMNS = 2
 _UNDATED = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 
 
@@ -45,7 +46,7 @@ def saved_figure(path: str | Path) -> Iterator[Figure]:
             figure.savefig(draft, dpi=200, metadata=_UNDATED.get(draft.suffix.lower()))
 
 
-def legend_below(figure: Figure, columns: int = 2) -> None:
+def legend_below(figure: Figure) -> None:
     """Add a legend, and the height that it takes."""
-    entries = figure.legend(loc="outside lower center", ncols=columns).get_texts()
-    figure.set_figheight(figure.get_figheight() + 0.19 * -(-len(entries) // columns))
+    entries = figure.legend(loc="outside lower center", ncols=_LEGEND_COLUMNS).get_texts()
+    figure.set_figheight(figure.get_figheight() + 0.19 * -(-len(entries) // _LEGEND_COLUMNS))

@@ -1,12 +1,12 @@
 """How the transformers' training went."""
 
-import json
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from isogloss.models.training_record import read_record
 from isogloss.report.cells import HEADINGS
 from isogloss.report.colours import LINES
 from isogloss.report.contents import methods_of
@@ -21,7 +21,7 @@ def training_loss(figure: Figure, results: Results) -> None:
     pretraining |= {f"{name} (pre-training)": f"contrastive/{name}" for name in contrasted}
     axes = figure.add_subplot(ylabel="Loss")
     for label, folder in ({name: f"models/{name}" for name in methods} | pretraining).items():
-        epochs = _record(results, folder)["history"]
+        epochs = read_record(results.folder / folder)["history"]
         dashes = "--" if label in pretraining else "-"
         _plot(axes, epochs, "loss", label=label, linestyle=dashes)
     axes.set_ylim(0)
@@ -30,7 +30,8 @@ def training_loss(figure: Figure, results: Results) -> None:
 
 def training_dev(figure: Figure, results: Results) -> None:
     records = {
-        name: _record(results, f"models/{name}") for name in methods_of(results.experiment, "transformer")
+        name: read_record(results.folder / "models" / name)
+        for name in methods_of(results.experiment, "transformer")
     }
     metrics = sorted({record["dev_metric"] for record in records.values()}, reverse=True)
     panels = dict(zip(metrics, figure.subplots(len(metrics), sharex=True, squeeze=False)[:, 0], strict=True))
@@ -43,10 +44,6 @@ def training_dev(figure: Figure, results: Results) -> None:
         _plot(panels[metric], kept, "dev_score", color=colour, markersize=9, markerfacecolor="none")
         panels[metric].set_ylabel(HEADINGS[metric])
     _finish(figure, results)
-
-
-def _record(results: Results, folder: str) -> Any:
-    return json.loads((results.folder / folder / "training.json").read_bytes())
 
 
 def _plot(axes: Axes, epochs: list[dict[str, float]], key: str, **style: Any) -> None:

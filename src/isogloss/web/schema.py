@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from isogloss.config.limits import MAX_TEXT_CHARACTERS
 from isogloss.config.metric import Metric
 from isogloss.config.strict import Strict
-from isogloss.posts.limits import MAX_TEXT_CHARACTERS
 from isogloss.report.answers import Answer
 
 MAX_TEXTS = 10_000

@@ -8,13 +8,14 @@ import pandas as pd
 import wordfreq
 
 from isogloss.config.recipes import AtlasRecipe
-from isogloss.geo.area import Area
+from isogloss.geo.area import MIN_POPULATION, Area
 from isogloss.geo.distance import COORDINATES
 from isogloss.models.atlas.counting import Counting
 from isogloss.models.atlas.features import LONG_NGRAM, SHORT_NGRAM, WORD
 from isogloss.models.atlas.shipped import SHIPPED_POSTS, SHIPPED_WORDS
 from isogloss.models.atlas.tokens import word_hashes
-from isogloss.posts.read import check_labels, read_posts, region_key
+from isogloss.posts.labels import region_key
+from isogloss.posts.read import check_labels, read_posts
 from isogloss.posts.sample import SAMPLE
 
 _MIN_REAL_POSTS = 50
@@ -62,7 +63,6 @@ def gather(
 
 def standard_words(language: str) -> list[str]:
     """The language's commonest words, or none if wordfreq does not have it."""
-    language = "sh" if language in ("bs", "hr", "sr") else language
     if language not in wordfreq.available_languages("small"):
         return []
     return wordfreq.top_n_list(language, _STANDARD_WORDS, "small")
@@ -97,7 +97,7 @@ def _town_names(area: Area) -> pd.DataFrame:
             [name, *aliases] for name, aliases in zip(area.towns["name"], area.towns["aliases"], strict=True)
         ],
         region=np.take(area.regions, area.locate(area.towns[COORDINATES].to_numpy())[0]),
-        weight=(area.towns["population"] / 5000) ** 0.5,
+        weight=(area.towns["population"] / MIN_POPULATION) ** 0.5,
     )
     names = towns.explode("text").reset_index(names="town")
     names = names[[len(name) > 3 and not name.isupper() for name in names["text"]]]

@@ -116,7 +116,7 @@ def _labels(posts: pd.DataFrame, start: int, height: int, area: Area, cells: Cel
     """Texts × cells, filled from row `start`. A text with only a region is spread over its cells."""
     points, regions = labels_of(posts, area)
     found = cells.assign(points, regions)
-    spread = (np.arange(len(area.regions))[:, None] == cells.regions) * cells.prior
+    spread = cells.membership.T * cells.prior
     places = sparse.csr_array(np.vstack([np.eye(len(cells)), spread / spread.sum(axis=1, keepdims=True)]))
     weights = posts["weight"].to_numpy(dtype=float) if "weight" in posts else np.ones(len(posts))
     where = (start + np.arange(len(posts)), np.where(found >= 0, found, len(cells) + regions))

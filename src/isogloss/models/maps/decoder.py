@@ -1,7 +1,6 @@
 """All that turns a map into an answer: a region, a point, a radius and a likely area."""
 
 from dataclasses import dataclass, fields
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, get_args
 
@@ -42,8 +41,8 @@ class Decoder:
         rows = located if located.sum() >= min(50, len(located)) else np.ones_like(located)
         truth = np.where(located[:, None], points, drawn)
 
-        by_region = probabilities @ _membership(cells)
-        shares = np.maximum(cells.prior @ _membership(cells), _RAREST)
+        by_region = probabilities @ cells.membership
+        shares = np.maximum(cells.prior @ cells.membership, _RAREST)
         boosts = max(
             (shares**-power for power in _BOOSTS),
             key=lambda boosts: macro_f1(regions, (by_region * boosts).argmax(axis=1)),
@@ -51,10 +50,6 @@ class Decoder:
         before = _mass_before(probabilities)[np.arange(len(own)), own]
         decoders = fit_point_decoders(cells, area.mask, probabilities[rows], truth[rows])
         return cls(cells, metric, decoders, boosts, conformal_bound(before[rows]))
-
-    @cached_property
-    def membership(self) -> Array:
-        return _membership(self.cells)
 
     def likely_cells(self, probabilities: Array) -> Array:
         """Posts × cells: the likeliest cells, as many as hold the true one 80% of the time."""
@@ -81,10 +76,6 @@ class Decoder:
             points = {metric: part(PointDecoder, metric) for metric in get_args(Metric)}
             metric, area_mass = arrays["metric"].item(), arrays["area_mass"].item()
             return cls(part(Cells, "cells"), metric, points, arrays["boosts"], area_mass)
-
-
-def _membership(cells: Cells) -> Array:
-    return (cells.regions[:, None] == np.arange(cells.regions.max() + 1)).astype(np.float32)
 
 
 def _mass_before(probabilities: Array) -> Array:

@@ -34,12 +34,12 @@ class MapModel(Model):
     def guess(self, texts: list[str]) -> Guess:
         probabilities = np.concatenate([block for block, _ in self._blocks(texts)])
         points, _ = self.decoder.points[self.decoder.metric](probabilities)
-        return Guess(points, probabilities @ self.decoder.membership, probabilities)
+        return Guess(points, probabilities @ self.cells.membership, probabilities)
 
     def tabulate(self, texts: list[str], metric: Metric | None) -> pd.DataFrame:
         decode = self.decoder.points[metric or self.decoder.metric]
         blocks = [
-            (*decode(probabilities), probabilities @ self.decoder.membership, evidence)
+            (*decode(probabilities), probabilities @ self.cells.membership, evidence)
             for probabilities, evidence in self._blocks(texts)
         ]
         points, radii, by_region, evidence = map(np.concatenate, zip(*blocks, strict=True))

@@ -3,8 +3,8 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
@@ -26,17 +26,24 @@ def fingerprint(parts: Iterable[str | Array]) -> str:
     return digest.hexdigest()[:_DIGITS]
 
 
-@contextmanager
-def kept_state(checkpoints: Path, kind: str, name: str) -> Iterator[Path]:
-    """Yield this run's subfolder, which may not exist yet. It is kept unless the run succeeds."""
-    own = checkpoints / f"{kind}-{name}"
-    for stale in set(checkpoints.glob(f"{kind}-{'[0-9a-f]' * _DIGITS}")) - {own}:
+def own_state(checkpoints: Path, name: str) -> Path:
+    """The subfolder, which may not exist yet, of the run with this fingerprint. Other runs' are deleted."""
+    own = checkpoints / f"run-{name}"
+    for stale in set(_states(checkpoints)) - {own}:
         shutil.rmtree(stale)
-    yield own
-    if own.exists():
-        shutil.rmtree(own)
+    return own
+
+
+def discard_state(checkpoints: Path) -> None:
+    """Only once the result is saved: until then, a kill would lose the whole run."""
+    for state in _states(checkpoints):
+        shutil.rmtree(state)
     with suppress(OSError):  # it may hold files that are not ours
         checkpoints.rmdir()
+
+
+def _states(checkpoints: Path) -> list[Path]:
+    return list(checkpoints.glob(f"run-{'[0-9a-f]' * _DIGITS}"))
 
 
 def seal(checkpoint: Path) -> None:

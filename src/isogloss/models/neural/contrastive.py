@@ -12,6 +12,7 @@ from isogloss.config.neural import Contrastive
 from isogloss.errors import InputError
 from isogloss.geo.distance import Array
 from isogloss.models.neural.batches import Batch
+from isogloss.models.neural.checkpoints import discard_state
 from isogloss.models.neural.encoders import Encoder, pieces_in
 from isogloss.models.neural.forward import first_states
 from isogloss.models.neural.hardware import hardware
@@ -66,3 +67,4 @@ def pretrain_contrastive(
     with trained.narrowed(pieces_in(objective.tokens)):
         history = train(objective, settings, checkpoints, seed).history
     trained.save(folder, {"history": history})
+    discard_state(checkpoints)

@@ -1,6 +1,5 @@
 """The encoder folder: a transformers model and tokenizer, and any heads that were trained with them."""
 
-import json
 import os
 import shutil
 from collections.abc import Iterator, Sequence
@@ -21,6 +20,7 @@ from isogloss.files import atomic
 from isogloss.geo.distance import Array
 from isogloss.models.neural.batches import Tokens
 from isogloss.models.neural.tokenizer import Pieces
+from isogloss.models.training_record import write_record
 
 # What transformers says while loading is about heads that we never use. Real gaps are checked below.
 transformers.logging.set_verbosity_error()
@@ -28,7 +28,6 @@ transformers.logging.disable_progress_bar()
 os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")  # or loading asks the hub to open a pull request
 
 HEADS = "heads.safetensors"
-TRAINING = "training.json"
 _HEAD_FORMS = ([nn.Linear, nn.LayerNorm], [nn.LayerNorm, nn.Linear])
 
 
@@ -54,7 +53,7 @@ class Encoder:
         for weights in folder.glob("*.safetensors"):  # written for their owner alone, whatever the umask
             shutil.copymode(folder / "config.json", weights)
         if training is not None:
-            (folder / TRAINING).write_text(json.dumps(training, indent=1), encoding="utf-8")
+            write_record(folder, training)
 
     def save(self, folder: Path, training: dict[str, Any] | None = None) -> None:
         with atomic(folder) as draft:

@@ -13,7 +13,7 @@ from isogloss.config.neural import Pretraining, Training
 from isogloss.geo.distance import Array
 from isogloss.models.neural.batches import shuffled_batches
 from isogloss.models.neural.bert import has_bert_layers
-from isogloss.models.neural.checkpoints import fingerprint, kept_state, newest_whole
+from isogloss.models.neural.checkpoints import fingerprint, newest_whole, own_state
 from isogloss.models.neural.forward import tensors
 from isogloss.models.neural.graphs import GraphedSteps
 from isogloss.models.neural.hardware import hardware
@@ -115,7 +115,8 @@ def train(
         schedule.steps,
         hardware().device,
     )
-    with kept_state(checkpoints, "training", name) as state, tracker.bar, hardware().repeatable():
+    state = own_state(checkpoints, name)
+    with tracker.bar, hardware().repeatable():
         if checkpoint := newest_whole(state):
             tracker.restore(checkpoint)
         _Trainer(schedule, tracker, state).train(checkpoint and str(checkpoint))

@@ -14,6 +14,7 @@ from isogloss.config.neural import Pretraining
 from isogloss.errors import InputError
 from isogloss.geo.distance import Array
 from isogloss.models.neural.batches import Batch, Tokens
+from isogloss.models.neural.checkpoints import discard_state
 from isogloss.models.neural.encoders import Encoder, pieces_in
 from isogloss.models.neural.forward import token_states
 from isogloss.models.neural.heads import NO_CLASS, class_loss
@@ -95,6 +96,7 @@ def pretrain_masked(
         history = train(objective, settings, checkpoints, seed).history
     encoder.heads = {"masked": objective.head_weights()}
     encoder.save(folder, {"history": history})
+    discard_state(checkpoints)
 
 
 def _new_bert(pieces: Pieces, settings: Pretraining) -> Encoder:

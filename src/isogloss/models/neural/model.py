@@ -1,6 +1,5 @@
 """A fine-tuned transformer."""
 
-import json
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,9 +9,10 @@ from torch import nn
 from isogloss.geo.area import Area
 from isogloss.models.base import Guess, Model
 from isogloss.models.neural.batches import Tokens
-from isogloss.models.neural.encoders import TRAINING, Encoder
+from isogloss.models.neural.encoders import Encoder
 from isogloss.models.neural.forward import read_all
 from isogloss.models.neural.heads import Head
+from isogloss.models.training_record import read_record
 
 
 class Transformer(Model):
@@ -57,4 +57,4 @@ class Transformer(Model):
         for name, weights in encoder.heads.items():
             heads[name] = Head(name, encoder.body.config.hidden_size, weights["anchors"])
             heads[name].load_state_dict(weights)
-        return cls(area, encoder, heads, json.loads((folder / TRAINING).read_bytes()))
+        return cls(area, encoder, heads, read_record(folder))

@@ -15,8 +15,8 @@ from isogloss.errors import InputError
 from isogloss.files import atomic
 from isogloss.models.neural.batches import Tokens
 
-if threads := os.environ.get("OMP_NUM_THREADS"):
-    os.environ.setdefault("RAYON_NUM_THREADS", threads)  # the tokenizers library's own pool
+if threads := os.environ.get("OMP_NUM_THREADS"):  # which Snakemake sets for each job
+    os.environ["RAYON_NUM_THREADS"] = threads  # the tokenizers library's own pool
 
 _SPECIAL = {f"{role}_token": f"[{role.upper()}]" for role in ("pad", "unk", "cls", "sep", "mask")}
 _MIN_FREQUENCY = 2

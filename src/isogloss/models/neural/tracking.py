@@ -19,6 +19,7 @@ from transformers import TrainerCallback
 
 from isogloss.errors import InputError
 from isogloss.geo.distance import Array
+from isogloss.models.metrics import cost
 from isogloss.models.neural.checkpoints import seal
 
 logger = logging.getLogger(__name__)
@@ -39,11 +40,6 @@ class Dev:
     metric: str
     score: Callable[[], float]
     identity: list[Array]
-
-
-def cost(metric: str, score: float) -> float:
-    """A score turned so that lower is better."""
-    return -score if metric == "macro_f1" else score
 
 
 class Tracker(TrainerCallback):
