@@ -35,6 +35,7 @@ onstart:
         LOCK = claim(OUT)
     except InputError as error:
         sys.exit(f"Error: {error}")
+    note_steps()
 
 
 onsuccess:

@@ -4,7 +4,9 @@ import re
 from pathlib import Path
 
 from isogloss.config.check import needed_methods
+from isogloss.files import save_text
 from isogloss.posts.sample import sample_note
+from isogloss.report.contents import STEPS
 
 OUT = f"results/{EXPERIMENT.name}"
 DATA, LEXICON = EXPERIMENT.data, EXPERIMENT.lexicon
@@ -42,17 +44,21 @@ def report_item(category, name, ending):
 
 
 def final_outputs():
-    lexical = [name for name in of_kind("logreg") if METHODS[name].lexicon]
     submitted = EXPERIMENT.run if EXPERIMENT.submission and DATA.test else []
     return [
-        *rules.scores.output,
         *rules.report_page.output,
-        *rules.overlap.output,
-        *rules.training_table.output,
-        *expand(rules.strongest_features.output, method=lexical),
         *expand(rules.submission.output, method=submitted),
         *expand(rules.gather.output, corpus=EXPERIMENT.locate.files),
     ]
+
+
+def note_steps():
+    """List the benchmarks of the jobs that lead to the report. Only the main process knows them."""
+    dag = workflow.dag
+    for page in [job for job in dag.jobs if job.rule.name == "report_page"]:
+        paths = [job.benchmark for job in dag.bfs(dag.dependencies, *dag.dependencies[page]) if job.benchmark]
+        names = sorted(path.removeprefix(f"{OUT}/benchmarks/") for path in paths)
+        save_text(f"{OUT}/{STEPS}", "\n".join(names))
 
 
 def print_summary():

@@ -52,7 +52,7 @@ rule crawl_dialettando:
     resources:
         connections=1,
     params:
-        settings=LEXICON.dialettando.model_dump_json(),
+        settings=LEXICON.dialettando.model_dump_json(exclude={"delay"}),
     script:
         "../workflow/scripts/crawl_dialettando.py"
 
@@ -125,6 +125,7 @@ rule vocabulary:
     """Keep each region's own words. Of the posts, only the training posts feed it."""
     input:
         counts=rules.count_words.output[0],
+        area=rules.area.output[0],
         train=[TRAIN] if LEXICON.from_posts else [],
     output:
         f"{OUT}/lexicon/vocabulary.parquet",

@@ -2,6 +2,7 @@ from isogloss.report.contents import CAPTIONS, PUBLISHED, TEMPLATES
 from isogloss.report.contents import as_built, figure_names, methods_of, table_names
 
 BUILT = as_built(EXPERIMENT)
+RECTIFICATION = [each for name in of_kind("rectified")[:1] for each in (name, METHODS[name].base)]
 SOURCES = [
     (split, source, *on_disk([source])) for split in ("train", *SPLITS) for source in getattr(DATA, split)
 ]
@@ -16,7 +17,7 @@ rule report_page:
         rules.training_table.output,
         expand(POSTS, split=["train", *SPLITS]),
         expand(PREDICTIONS, method=EXPERIMENT.run, split=SPLITS),
-        expand(PREDICTIONS, method=[METHODS[name].base for name in of_kind("rectified")[:1]], split=SPLITS),
+        expand(PREDICTIONS, method=RECTIFICATION, split=SPLITS),
         expand(MODEL, method=of_kind("atlas", "transformer")),
         expand(rules.strongest_features.output, method=methods_of(BUILT, "logreg", "lexicon")),
         expand(ENCODER, encoder=BUILT.encoders),

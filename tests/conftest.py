@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from loopback import Loopback
 
 from isogloss.geo.boundary import build_area
 
@@ -20,3 +21,9 @@ def real_data():
     if not os.environ.get("ISOGLOSS_DATA"):
         pytest.skip("ISOGLOSS_DATA does not name a folder of real posts")
     return Path(os.environ["ISOGLOSS_DATA"]).resolve()
+
+
+@pytest.fixture
+def server():
+    with Loopback() as running:
+        yield running

@@ -1,8 +1,8 @@
 # A method's recipe, its members, and the code that reads its model.
 
 from isogloss.config.recipes import members_of
-from isogloss.jobs.code_hash import code_hash
-from isogloss.models.atlas.shipped import SHIPPED_POSTS, SHIPPED_WORDS
+from isogloss.code_hash import code_hash
+from isogloss.models.atlas.shipped import SHIPPED_WORDS, WRITTEN_POSTS
 from isogloss.models.kinds import MODEL_CLASSES
 
 
@@ -36,4 +36,4 @@ def code_with_model(script):
 
 
 def shipped_with_atlas(wildcards):
-    return [str(SHIPPED_POSTS), str(SHIPPED_WORDS)] if recipe_of(wildcards).shipped else []
+    return [*map(str, WRITTEN_POSTS), str(SHIPPED_WORDS)] if recipe_of(wildcards).shipped else []

@@ -5,7 +5,11 @@ from urllib.parse import urlsplit
 
 from isogloss.config.check import is_url
 from isogloss.config.areas import boundary_path
-from isogloss.jobs.state import content_hash, digest
+from isogloss.files import digest
+from isogloss.jobs.state import content_hash
+
+# How politely we fetch has no bearing on what we get, so these are no params: a change would fetch all again.
+config["manners"] = {"contact": EXPERIMENT.contact, "delay": LEXICON.dialettando.delay}
 
 
 def slug(source):

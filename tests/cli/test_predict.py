@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import geopandas
 import pandas as pd
@@ -133,6 +134,6 @@ def test_neither_the_input_nor_the_model_nor_an_earlier_output_is_lost(isogloss,
 def test_progress_is_told_only_on_long_jobs(monkeypatch, caplog):
     caplog.set_level("INFO", "isogloss")
     assert list(progress.counted(["ab", "c"], live=False)) == ["ab", "c"] and not caplog.messages
-    monkeypatch.setattr(progress.time, "monotonic", iter([0, 1, 20, 20]).__next__)
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=iter([0, 1, 20, 20]).__next__))
     list(progress.counted(["a" * 1000, "a" * 3000], live=False))
     assert caplog.messages == ["4,000 posts, 200 a second", "Located 4,000 posts in 20.0 s"]

@@ -6,22 +6,21 @@ import numpy as np
 import pandas as pd
 import pytest
 import shapely
+from oracles import paired_km
 from sklearn.metrics import f1_score
-from sklearn.metrics.pairwise import haversine_distances
 
 from isogloss import __version__, load
+from isogloss.geo.distance import COORDINATES
 from isogloss.models.baselines import Centroid
 from isogloss.models.folder import save
 from isogloss.posts.sample import SAMPLE, SAMPLE_CAUTION
-
-POINT = ["latitude", "longitude"]
 
 
 def test_predictions_are_scored_as_scikit_learn_scores_them(isogloss, model):
     isogloss("predict", model, SAMPLE / "test.tsv", "-o", "out.csv")
     result = isogloss("evaluate", SAMPLE / "test.tsv", "out.csv", "--json")
     gold, found = pd.read_csv(SAMPLE / "test.tsv", sep="\t"), pd.read_csv("out.csv")
-    km = haversine_distances(np.radians(gold[POINT]), np.radians(found[POINT])).diagonal() * 6371.0088
+    km = paired_km(gold[COORDINATES], found[COORDINATES])
     f1 = f1_score(gold["region"], found["region"], average="macro")
     expected = {"n": len(gold), "macro_f1": f1, "mean_km": km.mean(), "median_km": np.median(km)}
     assert json.loads(result.out) == pytest.approx(expected)
@@ -111,3 +110,15 @@ def test_a_model_with_no_map_gives_no_areas(isogloss, italy):
 
 def test_the_version(isogloss):
     assert isogloss("--version").out == f"isogloss {__version__}\n"
+
+
+def test_gold_that_train_accepts_is_scored_by_the_same_regions(isogloss):
+    Path("found.csv").write_text("region\nAbruzzo\nValle d'Aosta\n")
+    pd.DataFrame({"text": ["uno", "due"], "region": [0, 18]}).to_parquet("numbered.parquet")
+    assert "by number" in isogloss("evaluate", "numbered.parquet", "found.csv").err
+    Path("official.csv").write_text("text,region\nuno,ABRUZZO\ndue,Valle d'Aosta/Vallée d'Aoste\n", "utf-8")
+    for arguments in (
+        ["numbered.parquet", "found.csv", "--area", "italy"],
+        ["official.csv", "found.csv"],
+    ):
+        assert json.loads(isogloss("evaluate", *arguments, "--json").out)["macro_f1"] == 1

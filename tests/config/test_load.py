@@ -21,7 +21,7 @@ def mine(**changes):
 def test_with_no_config_the_sample_runs_from_any_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     sample = load_experiment({})
-    assert (sample.name, sample.area, sample.lexicon.standard) == ("sample", "italy", "it")
+    assert (sample.name, sample.area) == ("sample", "italy")
     assert sample.data.dev == [str(ROOT / "resources/sample/dev.tsv")]
     assert sample.methods["multitask"].encoder == "tiny"
     assert load_experiment({"run": "atlas"}).data == sample.data
@@ -39,7 +39,7 @@ def test_nothing_of_the_sample_reaches_another_experiment():
         5e-5,
         10,
     )
-    assert (experiment.threads, experiment.lexicon.standard) == (8, "de")
+    assert experiment.threads == 8
 
 
 @pytest.mark.parametrize("key", MINE)
@@ -134,6 +134,14 @@ def test_scaled_steps_are_whole_and_never_none(scale, steps):
     assert mine(scale=scale).encoders["scratch_3k"].steps == steps
 
 
+def test_a_path_may_start_in_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "posts.csv").touch()
+    experiment = mine(data={"train": ["~/posts.csv"]}, encoder="~/", run="multitask")
+    assert experiment.data.train == [str(tmp_path / "posts.csv")]
+    assert experiment.methods["multitask"].encoder == str(tmp_path)
+
+
 FAULTS = {
     "metrik: mean_km": "Unknown key 'metrik' in the config. Did you mean 'metric'?",
     "data: {trian: a}": "Unknown key 'data.trian' in the config. Did you mean 'train'?",
@@ -158,6 +166,8 @@ FAULTS = {
     "data: {train: nowhere.tsv, help: Ask for it.}": "data.train: nowhere.tsv does not exist. Ask for it.",
     "data: {train: .}": "data.train: . is a folder",
     "locate: {files: {a: nowhere.tsv}}": "locate.files: nowhere.tsv does not exist",
+    "lexicon: {files: [{path: 'https://example.org/a'}]}": "lexicon.files takes files, not addresses",
+    "lexicon: {wikipedia: {local: {nap: 'https://example.org/a'}}}": "local takes files, not addresses",
     "lexicon: {wikipedia: {editions: [als]}}": "which region the Wikipedia edition 'als'",
     "methods: {a: atlas}": "methods.a must be a set of keys",
     "methods: {a: {alpha: 1}}": "methods.a needs `kind`, or `like`",

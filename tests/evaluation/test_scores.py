@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from oracles import paired_km
 from sklearn.metrics import f1_score
-from sklearn.metrics.pairwise import haversine_distances
 
 from isogloss.errors import InputError
 from isogloss.evaluation.scores import evaluate
@@ -28,7 +28,7 @@ def test_scores_are_scikit_learn_s_in_any_order_of_ids(pairs, random):
     ids = list(map(str, range(len(pairs))))
     order = random.sample(range(len(pairs)), len(pairs))
     scores = evaluate(table(regions, points, id=ids), table(guessed, guesses, id=ids).iloc[order])
-    km = haversine_distances(np.radians(points), np.radians(guesses)).diagonal() * 6371.0088
+    km = paired_km(points, guesses)
     f1 = f1_score(regions, guessed, labels=sorted(set(regions)), average="macro")
     expected = {"n": len(pairs), "macro_f1": f1, "mean_km": km.mean(), "median_km": np.median(km)}
     assert scores == pytest.approx(expected, abs=1e-6)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from oracles import all_km
 from pyproj import Geod
-from sklearn.metrics.pairwise import haversine_distances
 
 from isogloss.geo.distance import Nearest, haversine, pairwise_km
 
@@ -24,6 +24,6 @@ def test_the_way_across_the_180th_meridian_is_short():
 @given(st.lists(points, min_size=1, max_size=20), st.lists(points, min_size=1, max_size=5))
 def test_pairs_and_nearest_points_agree_with_scikit_learn(fixed, asked):
     fixed, asked = np.array(fixed), np.array(asked)
-    km = haversine_distances(np.radians(asked), np.radians(fixed)) * 6371.0088
+    km = all_km(asked, fixed)
     np.testing.assert_allclose(pairwise_km(asked, fixed), km, atol=1e-3)
     np.testing.assert_allclose(km[range(len(asked)), Nearest(fixed)(asked)], km.min(axis=1), atol=1e-3)

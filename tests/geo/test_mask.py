@@ -3,7 +3,7 @@ import pytest
 import shapely
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics.pairwise import haversine_distances
+from oracles import all_km
 
 from isogloss.errors import InputError
 from isogloss.geo.distance import haversine
@@ -65,8 +65,8 @@ def test_points_on_land_stay_bit_for_bit_and_the_rest_end_on_land(italy, points)
 def test_the_nearest_land_is_that_of_a_search_through_every_pixel(italy):
     points = np.random.default_rng(0).uniform((33, 4), (49, 21), (40, 2))
     points = np.array([*points[~italy.mask.covers(points)], *NOT_ITALY.values()])
-    land = np.radians(italy.mask.centres(np.argwhere(italy.mask.land)))
-    least = [haversine_distances(np.radians([point]), land).min() * 6371.0088 for point in points]
+    land = italy.mask.centres(np.argwhere(italy.mask.land))
+    least = [all_km([point], land).min() for point in points]
     np.testing.assert_allclose(haversine(points, italy.mask.rectify(points)), least, atol=1e-6)
 
 

@@ -2,11 +2,11 @@ import gzip
 import hashlib
 import subprocess
 import sys
-import time
 from random import Random
 
 import pytest
 from loopback import File, Reply, redirect
+from waiting import wait_for
 
 from isogloss.errors import InputError
 from isogloss.lexicon.download import download
@@ -76,9 +76,8 @@ def test_resumes_after_a_kill(server, fetch, tmp_path):
     server.serve("/file", File(OLD, drop_after=600, stall=True))
     code = "import sys; from isogloss.lexicon.download import download; download(*sys.argv[1:])"
     with subprocess.Popen([sys.executable, "-c", code, server.url("/file"), tmp_path / "file"]) as child:
-        part, deadline = tmp_path / ".file.part", time.monotonic() + 60
-        while not (part.exists() and part.stat().st_size == 600) and time.monotonic() < deadline:
-            time.sleep(0.02)
+        part = tmp_path / ".file.part"
+        wait_for(lambda: part.exists() and part.stat().st_size == 600)
         child.kill()
     assert not (tmp_path / "file").exists()
     assert fetch(File(OLD)) == OLD

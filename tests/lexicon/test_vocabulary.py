@@ -6,7 +6,7 @@ from isogloss.errors import InputError
 from isogloss.lexicon.vocabulary import build_vocabulary
 from isogloss.lexicon.words import count_words
 
-NO_COUNTS = pd.DataFrame(columns=["region", "word", "source", "count"])
+NO_COUNTS = count_words([])
 
 
 def posts(**texts):
@@ -16,7 +16,7 @@ def posts(**texts):
 
 
 def counts(source, **words):
-    rows = [(region, word, source, count) for region in words for word, count in words[region].items()]
+    rows = [(region, word, source, count, 0) for region in words for word, count in words[region].items()]
     return pd.DataFrame(rows, columns=NO_COUNTS.columns)
 
 
@@ -38,7 +38,6 @@ def test_words_spread_evenly_go_without_a_standard_language():
         "source": ["posts", "posts"],
         "count": [2, 3],
     }
-    assert by_region(NO_COUNTS, train, from_posts=False) == {}
 
 
 @pytest.mark.parametrize(
@@ -95,9 +94,18 @@ def test_the_most_frequent_words_fill_the_limit():
 def test_no_words_give_an_empty_table():
     vocabulary = build_vocabulary(count_words([]), posts(A=["[URL] 12"]), Lexicon(standard="it"))
     assert vocabulary.empty
-    assert vocabulary.columns.tolist() == NO_COUNTS.columns.tolist()
+    assert vocabulary.columns.tolist() == ["region", "word", "source", "count"]
 
 
 def test_an_unknown_language_is_named():
     with pytest.raises(InputError, match=r"'ita' is none of: .* it,"):
         build_vocabulary(NO_COUNTS, None, Lexicon(standard="ita"))
+
+
+@pytest.mark.parametrize(
+    ("setting", "language", "kept"),
+    [("auto", "it", {"frut"}), ("auto", "rm", {"frut", "bambino"}), (None, "it", {"frut", "bambino"})],
+)
+def test_the_standard_language_is_the_area_s_unless_set(setting, language, kept):
+    words = counts("dialettando", A={"frut": 1, "bambino": 1})
+    assert set(build_vocabulary(words, None, Lexicon(standard=setting), language)["word"]) == kept

@@ -7,11 +7,11 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 
 from isogloss.errors import InputError
+from isogloss.geo.distance import COORDINATES
 from isogloss.models.baselines import Centroid, MostFrequent
 from isogloss.models.logreg import WordRegression
 from isogloss.models.neighbours import Neighbours
 
-POINT = ["latitude", "longitude"]
 POSTS = pd.DataFrame(
     {
         "text": ["uno", "due", "tre", "quattro"],
@@ -25,7 +25,7 @@ POSTS = pd.DataFrame(
 def test_the_most_frequent_region(italy):
     answer = MostFrequent.fit(POSTS, italy).predict(["x"]).iloc[0]
     assert (answer["region"], answer["confidence"]) == ("Veneto", pytest.approx(2 / 3))
-    assert italy.regions[italy.locate(answer[POINT].to_numpy(float)[None])[0][0]] == "Veneto"
+    assert italy.regions[italy.locate(answer[COORDINATES].to_numpy(float)[None])[0][0]] == "Veneto"
 
 
 def test_the_centroid_is_the_mean_of_the_known_points(italy):
@@ -35,9 +35,9 @@ def test_the_centroid_is_the_mean_of_the_known_points(italy):
 def test_knn_is_the_organisers_pipeline(models, sample):
     train, texts = sample["train"][:400], sample["test"]["text"]
     pipeline = make_pipeline(CountVectorizer(dtype=float), KNeighborsRegressor()).fit(
-        train["text"], train[POINT]
+        train["text"], train[COORDINATES]
     )
-    np.testing.assert_allclose(models["knn"].predict(texts)[POINT], pipeline.predict(texts))
+    np.testing.assert_allclose(models["knn"].predict(texts)[COORDINATES], pipeline.predict(texts))
 
 
 @pytest.mark.parametrize("regions", [["Veneto", "Lazio"], ["Sicilia", "Campania", "Lombardia"]])

@@ -3,16 +3,16 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from oracles import paired_km
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import f1_score, get_scorer, log_loss
-from sklearn.metrics.pairwise import haversine_distances
 from sklearn.model_selection import GridSearchCV, cross_val_predict
 
 import isogloss
 from isogloss import Atlas, InputError
+from isogloss.geo.distance import COORDINATES
 
-POINT = ["latitude", "longitude"]
 THREE = ["Campania", "Sicilia", "Veneto"]
 SMALL = Atlas(cells=24, shipped=False)
 
@@ -30,10 +30,6 @@ def unseen(sample):
 @pytest.fixture(scope="module")
 def by_region(posts):
     return clone(SMALL).fit(posts["text"], posts["region"].str.upper())
-
-
-def km(one, other):
-    return haversine_distances(np.radians(one), np.radians(other)).diagonal() * 6371.0088
 
 
 def test_a_clone_has_the_settings_and_is_not_fitted(by_region):
@@ -67,9 +63,9 @@ def test_a_seed_gives_one_model(by_region, posts, unseen):
 
 def test_cross_val_predict_with_regions_and_with_points(posts):
     regions = cross_val_predict(SMALL, posts["text"].tolist(), posts["region"].tolist(), cv=2)
-    points = cross_val_predict(SMALL, posts["text"], posts[POINT].to_numpy(), cv=2)
+    points = cross_val_predict(SMALL, posts["text"], posts[COORDINATES].to_numpy(), cv=2)
     assert np.mean(regions == posts["region"]) > 0.75
-    assert np.median(km(points, posts[POINT])) < 120
+    assert np.median(paired_km(points, posts[COORDINATES])) < 120
 
 
 def test_probabilities_across_folds_are_the_same_as_with_names(sample):
@@ -102,13 +98,13 @@ def test_grid_search_with_regions(posts):
 
 
 def test_grid_search_with_a_table_that_has_gaps(posts, unseen):
-    labels = posts[["region", *POINT]].copy()
-    labels.loc[labels.index[::3], POINT], labels.loc[labels.index[1::3], "region"] = np.nan, None
+    labels = posts[["region", *COORDINATES]].copy()
+    labels.loc[labels.index[::3], COORDINATES], labels.loc[labels.index[1::3], "region"] = np.nan, None
     search = GridSearchCV(SMALL, {"metric": ["median_km"]}, cv=2, error_score="raise").fit(
         posts["text"], labels
     )
-    errors = km(search.predict(unseen["text"]), unseen[POINT])
-    assert search.score(unseen["text"], unseen[POINT]) == pytest.approx(-np.median(errors))
+    errors = paired_km(search.predict(unseen["text"]), unseen[COORDINATES])
+    assert search.score(unseen["text"], unseen[COORDINATES]) == pytest.approx(-np.median(errors))
     assert -120 < search.best_score_ < 0
 
 
@@ -131,3 +127,13 @@ def test_grid_search_with_a_table_that_has_gaps(posts, unseen):
 def test_bad_settings_and_labels_are_named(settings, y, message):
     with pytest.raises(InputError, match=message):
         Atlas(**settings).fit(["uno", "due"], y)
+
+
+def test_the_regions_of_words_are_spelled_as_freely_as_those_of_posts(posts):
+    def fitted(region):
+        words = pd.DataFrame({"region": [region, "Veneto"], "word": ["guaglione", "ostrega"], "count": 50})
+        return clone(SMALL).fit(posts["text"], posts["region"], words).predict_proba(["guaglione"])
+
+    np.testing.assert_array_equal(fitted("campania"), fitted("Campania"))
+    with pytest.raises(InputError, match="'Campagna' is not a region"):
+        fitted("Campagna")

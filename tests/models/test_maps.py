@@ -3,12 +3,9 @@ import json
 import numpy as np
 import pytest
 import shapely
-from scipy.optimize import minimize
-from scipy.special import log_softmax
 
 from isogloss.errors import InputError
 from isogloss.geo.distance import COORDINATES, haversine
-from isogloss.models.maps.mixing import fit_weights
 
 NO_EVIDENCE = ["", " \n", "🙂🙂", "?!", "12345", "[USER] [URL]", "https://example.org/daje", "ᚠᚢᚦᚨ", "\ud83d"]
 
@@ -82,14 +79,3 @@ def test_answers_keep_their_order_across_batches(atlas):
     texts = ["daje regà", "", "uè guagliò"]
     table, expected = atlas.predict(texts * 3400), atlas.predict(texts)
     np.testing.assert_allclose(table["confidence"], np.tile(expected["confidence"], 3400), atol=1e-5)
-
-
-def test_mixing_finds_the_weights_of_greatest_likelihood():
-    random = np.random.default_rng(0)
-    scores, base = random.normal(size=(3, 2000, 6)).astype(np.float32), np.linspace(0, 1, 6, dtype=np.float32)
-    drawn = (np.tensordot([1.5, -0.5, 0], scores, 1) + base + random.gumbel(size=(2000, 6))).argmax(axis=1)
-    allowed = drawn[:, None] == np.arange(6)
-    best = minimize(
-        lambda w: -log_softmax(np.tensordot(w, scores, 1) + base, axis=1)[allowed].mean(), [0, 0, 0]
-    )
-    np.testing.assert_allclose(fit_weights(scores, base, allowed), best.x, atol=0.02)

@@ -1,5 +1,7 @@
-"""A training job that the resume tests kill: python -m neural.killable ENCODER AREA CHECKPOINTS."""
+"""A training job that gets SIGKILL at a fixed step: python -m neural.killable ENCODER AREA CHECKPOINTS."""
 
+import os
+import signal
 import sys
 from pathlib import Path
 
@@ -7,6 +9,7 @@ from neural.toys import recipe, toy_posts
 
 from isogloss.geo.area import Area
 from isogloss.models.neural.finetune import fine_tune
+from isogloss.models.neural.tracking import Tracker
 
 
 def train(encoder, area, checkpoints, posts_seed=0, **changes):
@@ -16,6 +19,12 @@ def train(encoder, area, checkpoints, posts_seed=0, **changes):
     )
 
 
+def die(self, args, state, control, **parts):
+    if state.global_step == 17:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
 if __name__ == "__main__":
+    Tracker.on_step_begin = die
     encoder, area, checkpoints = map(Path, sys.argv[1:])
     train(encoder, Area.load(area), checkpoints)

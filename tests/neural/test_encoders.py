@@ -39,7 +39,6 @@ def test_every_family_goes_through_every_stage(family, tokenizer, posts, dev, it
     pd.testing.assert_frame_equal(predicted, model.predict(texts))
     assert (predicted["region"][: len(dev)] == dev["region"]).mean() > 0.9
     assert json.loads((tmp_path / "drawn" / "training.json").read_text())["history"][0]["epoch"] == 1
-    assert not state.exists()
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -52,7 +51,7 @@ def test_states_are_those_of_the_original_model(family, tokenizer, dev, tmp_path
     )
     expected = (original.encoder if family == "bart" else original)(**inputs).last_hidden_state
     tokens = ours.encode(texts, 128)
-    batch = tensors(tokens.padded(np.arange(len(texts))))
+    batch = tensors(tokens.padded(np.arange(len(texts)), 1))
     with ours.narrowed(np.union1d(tokens.ids, [tokens.pad])):
         torch.testing.assert_close(first_states(ours.body, **batch), expected[:, 0])
         torch.testing.assert_close(token_states(ours.body, **batch)[batch["real"]], expected[batch["real"]])

@@ -4,7 +4,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pandas as pd
@@ -18,6 +17,8 @@ from isogloss.models.neural.checkpoints import discard_state
 from isogloss.models.neural.masked import pretrain_masked
 from isogloss.models.neural.tracking import Tracker
 
+pytestmark = pytest.mark.xdist_group("killed")
+
 
 def sealed_steps(checkpoints):
     seals = [path for path in checkpoints.glob("*/*/sizes.json") if path.stat().st_size]
@@ -26,25 +27,15 @@ def sealed_steps(checkpoints):
 
 @pytest.fixture(scope="module")
 def killed(encoder, italy, tmp_path_factory):
-    """The checkpoints of a process that got SIGKILL in its third epoch or so."""
+    """The checkpoints of a process that got SIGKILL in its third epoch."""
     folder = tmp_path_factory.mktemp("killed")
     italy.save(folder / "area")
     paths = os.pathsep.join([str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH", "")])
-    job = subprocess.Popen(
+    job = subprocess.run(
         [sys.executable, "-m", "neural.killable", encoder, folder / "area", folder / "state"],
         env=os.environ | {"ISOGLOSS_CHECKPOINT_SECONDS": "0", "PYTHONPATH": paths},
     )
-    try:
-        while job.poll() is None:
-            job.send_signal(signal.SIGSTOP)  # so that it holds still while we look
-            os.waitpid(job.pid, os.WUNTRACED)
-            if len(steps := sealed_steps(folder / "state")) == 2 and steps[0] >= 15:
-                break
-            job.send_signal(signal.SIGCONT)
-            time.sleep(0.02)
-    finally:
-        job.kill()
-    assert job.wait() == -signal.SIGKILL
+    assert job.returncode == -signal.SIGKILL
     return folder / "state"
 
 

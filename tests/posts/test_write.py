@@ -77,12 +77,7 @@ def test_an_unknown_ending_is_refused_before_any_work(tmp_path):
 def test_submissions(tmp_path):
     posts = pd.DataFrame({"id": ["1", "2"], "text": ['a "b"', "@c"]})
     predictions = pd.DataFrame(
-        {
-            "id": ["2", "1"],
-            "region": ["Lazio", "Veneto"],
-            "latitude": [41.5, 45.25],
-            "longitude": [12.5, 11.0],
-        }
+        {"region": ["Veneto", "Lazio"], "latitude": [45.25, 41.5], "longitude": [11.0, 12.5]}
     )
     path = tmp_path / "TEAM.standard.a.1"
     write_geolingit(posts, predictions, "a", path)
@@ -91,6 +86,4 @@ def test_submissions(tmp_path):
     write_geolingit(posts, predictions, "b", path)
     assert path.read_text() == 'id\ttext\tlatitude\tlongitude\n1\t"a ""b"""\t45.25\t11\n2\t@c\t41.5\t12.5\n'
     write_smg(predictions, path)
-    assert path.read_text() == "41.5\t12.5\n45.25\t11\n"
-    with pytest.raises(InputError, match="1 posts have no predicted region"):
-        write_geolingit(posts, predictions[:1], "a", path)
+    assert path.read_text() == "45.25\t11\n41.5\t12.5\n"

@@ -11,6 +11,8 @@ from isogloss.posts.sample import MODEL_WRITTEN, SAMPLE_CAUTION
 
 FORMULA = '=HYPERLINK("x") 100% \\input{secret}'
 
+pytestmark = pytest.mark.xdist_group("report")
+
 
 def read(page):
     return BeautifulSoup(page.read_text(encoding="utf-8"), "html.parser")

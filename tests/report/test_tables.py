@@ -8,7 +8,7 @@ from report.finished import finished, moved
 from report.land import EAST, REGIONS, make_posts
 
 from isogloss.config.load import load_experiment
-from isogloss.report.contents import as_built
+from isogloss.report.contents import STEPS, as_built
 from isogloss.report.latex import escaped
 from isogloss.report.provenance import resolved_config, steps, without_secrets
 from isogloss.report.tables import errors_when_sure, f1_by_region
@@ -67,6 +67,7 @@ def test_steps_leave_out_methods_that_have_left_the_config(tmp_path, land):
         path = tmp_path / "benchmarks" / f"{step}.tsv"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"s\tmax_rss\tcpu_time\n{seconds}\tNA\t1.5\n")
+    (tmp_path / STEPS).write_text("scores.tsv\ntrain/centroid.tsv")
     table = steps(results)
     assert table[["step", "seconds"]].to_numpy().tolist() == [["scores", 3], ["train centroid", 2]]
     assert pd.isna(table["memory_mb"]).all()

@@ -1,14 +1,14 @@
 """A tiny experiment through profiles/slurm on a real SLURM, beside the same experiment run locally."""
 
 import os
-import re
 import subprocess
 from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 from loopback import Loopback
-from workflow.project import Project, jobs_in, merged, wait_for
+from waiting import wait_for
+from workflow.project import Project, jobs_in, merged
 from workflow.tiny import tiny_experiment
 
 from isogloss.files import ROOT
@@ -77,7 +77,7 @@ def test_the_cluster_gets_the_local_results(runs):
 
 
 def test_every_rule_is_submitted_except_those_that_need_the_network(runs):
-    rules = set(re.findall(r"(?m)^(\w+)(?: \(.*)?$", runs.cluster.run("--list-rules")))
+    rules = runs.cluster.rules()
     assert {job.partition(":")[0] for job in jobs_in(runs.printed)} == rules
     assert {job.rule for job in submitted()} == rules - WITH_NETWORK - {"all"}
 

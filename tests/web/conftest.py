@@ -10,7 +10,7 @@ from report.conftest import atlas, land  # noqa: F401
 
 from isogloss.models.folder import save
 
-_SERVE = "import sys, isogloss, isogloss.web.app as web; web.serve(isogloss.load(sys.argv[1]), port=0)"
+_SERVE = [sys.executable, "-m", "isogloss", "serve", "model", "--port", "0"]
 
 
 @pytest.fixture(scope="session")
@@ -22,11 +22,11 @@ def serving(tmp_path_factory):
         folder = tmp_path_factory.mktemp("served")
         save(model, folder / "model")
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        with subprocess.Popen([sys.executable, "-c", _SERVE, "model"], cwd=folder, **pipes) as process:
+        with subprocess.Popen(_SERVE, cwd=folder, **pipes) as process:
             server = SimpleNamespace(folder=folder)
             try:
                 first = process.stdout.readline()
-                assert first.startswith("Open http://127.0.0.1:"), first + process.stdout.read()
+                assert first.startswith("Open http://127.0.0.1:"), first
                 server.url = first.split()[1]
                 yield server
             finally:

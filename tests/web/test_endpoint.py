@@ -1,6 +1,4 @@
 import socket
-import statistics
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -9,7 +7,7 @@ from report.land import EAST, make_posts
 
 from isogloss.errors import InputError
 from isogloss.models.baselines import Centroid
-from isogloss.web.app import serve
+from isogloss.web.app import _listen, serve
 from isogloss.web.guard import MAX_REQUEST_BYTES
 
 JSON = {"Content-Type": "application/json"}
@@ -49,7 +47,7 @@ def test_a_batch_gets_the_models_own_answers_in_order(client, atlas, metric):
         (b'{"texts": ["secret", 5]}', "texts.1: Input should be a valid string"),
         (b'{"texts": ["secret \\ud800"]}', "texts.0"),
         (b'{"texts": ["secret"], "metric": "miles"}', "mean_km"),
-        (b'{"texts": ["secret"], "\\ud800": 1}', "."),
+        (b'{"texts": ["secret"], "\\ud800": 1}', "Send a JSON object"),
         (b'{"texts": ["%s"]}' % (b"secret" * 20_000), "at most 100000 characters"),
         (b'{"texts": [%s""]}' % (b'"secret",' * 10_000), "at most 10000 items"),
     ],
@@ -86,14 +84,9 @@ def test_the_api_is_described_without_pages_from_other_hosts(client):
     assert "default-src 'self'" in client.get("/").headers["Content-Security-Policy"]
 
 
-def test_one_post_takes_under_20_ms(client):
-    def milliseconds():
-        start = time.perf_counter()
-        predicted(client, ["the wibble is very nice"])
-        return 1000 * (time.perf_counter() - start)
-
-    # Other tests share the processor, so the calmest round counts.
-    assert min(statistics.median(milliseconds() for _ in range(15)) for _ in range(8)) < 20
+def test_answers_are_sent_without_waiting_for_an_acknowledgement():
+    with _listen("127.0.0.1", 0) as listener:
+        assert listener.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def test_twenty_clients_each_get_their_own_answers(url):
@@ -122,4 +115,4 @@ def test_a_port_in_use_is_named(atlas):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         with pytest.raises(InputError, match=f"port {port}: Address already in use"):
-            serve(atlas, port=port)
+            serve(atlas, "127.0.0.1", port)

@@ -12,12 +12,6 @@ from isogloss.files import ROOT
 _CHECKOUT = ("config", "envs", "profiles", "resources", "rules", "src", "workflow")
 
 
-@pytest.fixture
-def server():
-    with Loopback() as server:
-        yield server
-
-
 @pytest.fixture(scope="session")
 def with_gpu(tmp_path_factory):
     """The environment of a machine whose driver lists a card. torch is not taken in, and uses the CPU."""

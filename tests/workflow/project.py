@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,14 +22,6 @@ def merged(base, changes):
     if not (isinstance(base, dict) and isinstance(changes, dict)):
         return changes
     return base | {key: merged(base.get(key), value) for key, value in changes.items()}
-
-
-def wait_for(condition, seconds=300):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, f"Waited {seconds} s in vain"
-        time.sleep(0.02)
-    return found
 
 
 def jobs_in(output):
@@ -52,10 +43,10 @@ class Run:
     def ended(self):
         return self.process.poll() is not None
 
-    def finish(self, fails=False, seconds=1800):
+    def finish(self, fails=False):
         """What it printed."""
         with suppress(subprocess.TimeoutExpired):
-            self.process.wait(seconds)
+            self.process.wait(1800)
         printed = self.output.read_text(encoding="utf-8")
         assert self.process.returncode == int(fails), printed
         return printed
@@ -101,6 +92,9 @@ class Project:
     def run(self, *arguments, fails=False, **changes):
         with self.started(*arguments, **changes) as run:
             return run.finish(fails)
+
+    def rules(self):
+        return set(re.findall(r"(?m)^(\w+)(?: \(.*)?$", self.run("--list-rules")))
 
     def drafts(self):
         return list(self.results.rglob(".*.partial"))

@@ -6,7 +6,8 @@ import pandas as pd
 import psutil
 import pytest
 from loopback import File, Reply, redirect
-from workflow.project import Project, wait_for
+from waiting import wait_for
+from workflow.project import Project
 from workflow.tiny import DUMP, serve_dump
 
 from isogloss.posts.sample import SAMPLE

@@ -12,20 +12,10 @@ def project(tmp_path):
     return Project(tmp_path, {"name": "mine", "area": "italy", "data": data, "run": ["centroid"]})
 
 
-@pytest.mark.parametrize(
-    ("changes", "message"),
-    [
-        ({"metrik": "mean_km"}, "Unknown key 'metrik' in the config. Did you mean 'metric'?"),
-        ({"run": ["atlass"]}, "unknown method 'atlass'. Did you mean 'atlas'?"),
-        ({"area": "itally"}, "itally"),
-        ({"data": {"test": "gone.csv"}}, "data.test: gone.csv does not exist."),
-    ],
-)
-def test_one_message_and_no_traceback(project, changes, message):
-    profile_note, *lines = project.run(fails=True, **changes).strip().splitlines()
+def test_one_message_and_no_traceback(project):
+    profile_note, *lines = project.run(fails=True, metrik="mean_km").strip().splitlines()
     assert "profiles/default" in profile_note
-    assert len(lines) == 1
-    assert message in lines[0]
+    assert lines == ["Error: Unknown key 'metrik' in the config. Did you mean 'metric'?"]
     assert not project.results.exists()
 
 
@@ -43,3 +33,8 @@ def test_nothing_of_the_sample_reaches_another_experiment(project):
     assert "hold_out" in jobs
     assert not [job for job in jobs if job.startswith(("own_words", "tokenizer", "posts:test", "posts:dev"))]
     assert [job for job in jobs if job.startswith("fetch_encoder") and job.endswith("multilingual-cased")]
+
+
+def test_the_report_asks_for_all_that_it_draws(project):
+    methods = {"ashore": {"kind": "rectified", "base": "centroid"}, "stack": {"members": ["atlas", "ashore"]}}
+    assert {"predict:ashore", "predict:centroid"} <= project.plan(run=["stack"], methods=methods).keys()

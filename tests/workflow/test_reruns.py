@@ -41,7 +41,8 @@ def test_touched_files_and_reworded_comments_rerun_nothing(finished):
 
 
 def test_how_jobs_are_run_reruns_no_model(finished):
-    assert finished.plan(threads=4, gpus=1, contact="me@example.org").keys() <= {"all", "report_page"}
+    manners = {"contact": "me@example.org", "lexicon": {"dialettando": {"delay": 5}}}
+    assert finished.plan(threads=4, gpus=1, **manners).keys() <= {"all", "report_page"}
 
 
 def test_a_changed_test_file_retrains_nothing(finished):
@@ -123,3 +124,7 @@ def test_an_added_method_builds_only_itself(finished):
     assert finished.plan(**added).keys() == SUMMING_UP | {
         *["train_transformer:mine", "predict:mine", "submission:mine"]
     }
+
+
+def test_a_vocabulary_without_posts_does_not_read_them(finished):
+    assert "posts/" not in finished.plan(lexicon={"from_posts": False})["vocabulary"]["input"]

@@ -26,8 +26,7 @@ def table(finished, path):
 
 
 def test_every_rule_runs(finished):
-    listed = set(re.findall(r"(?m)^(\w+)(?: \(.*)?$", finished.run("--list-rules")))
-    assert listed == {job.partition(":")[0] for job in jobs_in(finished.printed)}
+    assert finished.rules() == {job.partition(":")[0] for job in jobs_in(finished.printed)}
 
 
 def test_every_method_is_scored_on_every_post(finished):
@@ -101,10 +100,16 @@ def test_no_two_jobs_share_the_gpu(finished):
     assert events[::2] == events[1::2]
 
 
+def test_the_report_times_the_steps_that_lead_to_it(finished):
+    steps = set(table(finished, "report/tables/steps.tsv")["step"])
+    assert {"posts whole", "parse_dump nap", "search geobert", "train atlas", "scores"} <= steps
+    assert not [step for step in steps if step.startswith(("shard", "gather", "report"))]
+
+
 def test_jobs_keep_to_their_one_thread(finished):
-    for path in (finished.results / "benchmarks").rglob("*.tsv"):
-        used = pd.read_csv(path, sep="\t", na_values="-").fillna(0).iloc[0]
-        assert used["cpu_time"] < 1.3 * used["s"] + 0.5, path
+    steps = table(finished, "report/tables/steps.tsv").dropna(subset="cpu_seconds")
+    assert len(steps)
+    assert steps[steps["cpu_seconds"] > 1.3 * steps["seconds"] + 0.5].empty
 
 
 def test_nothing_is_left_half_done(finished):

@@ -18,8 +18,7 @@ ARTICLE = "Ncopp'ô Vesuvio 'e guagliune pazzeano sempe cu ll'ate criature."
 
 
 def posts(split, count, area):
-    table = read_posts([SAMPLE / f"{split}.tsv"], area).sample(count, random_state=0)
-    return table[["id", "text", "region", "latitude", "longitude"]]
+    return read_posts([SAMPLE / f"{split}.tsv"], area).sample(count, random_state=0)
 
 
 def serve_dump(server, *replies):

@@ -1,9 +1,11 @@
+import json
 from pathlib import Path
 
 from isogloss.config.lexicon import Dialettando
 from isogloss.jobs.job import job
 from isogloss.lexicon.dialettando import crawl
 
-with job(snakemake) as (inputs, outputs, params):
-    settings = Dialettando.model_validate_json(params.settings)
-    crawl(settings, Path(outputs[0]), snakemake.config.get("contact", ""))
+with job(snakemake) as (_, outputs, params):
+    manners = snakemake.config["manners"]
+    settings = Dialettando(**json.loads(params.settings), delay=manners["delay"])
+    crawl(settings, Path(outputs[0]), manners["contact"])

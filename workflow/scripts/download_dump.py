@@ -6,4 +6,6 @@ from isogloss.lexicon.dumps import fetch_dump
 
 with job(snakemake) as (_, outputs, params):
     settings = Wikipedia.model_validate_json(params.settings)
-    fetch_dump(snakemake.wildcards.edition, settings, Path(outputs[0]), snakemake.config.get("contact", ""))
+    fetch_dump(
+        snakemake.wildcards.edition, settings, Path(outputs[0]), snakemake.config["manners"]["contact"]
+    )

@@ -1,7 +1,6 @@
-import pandas as pd
-
 from isogloss.jobs.job import job
+from isogloss.posts.stream import stream_rows
 from isogloss.posts.write import write_chunks
 
 with job(snakemake) as (inputs, outputs, _):
-    write_chunks(map(pd.read_parquet, inputs), outputs[0])
+    write_chunks((table for shard in inputs for table in stream_rows(shard)), outputs[0])

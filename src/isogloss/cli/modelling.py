@@ -10,11 +10,10 @@ from typing import Annotated
 
 import typer
 
-from isogloss.cli.options import AsJson, ModelFolder
+from isogloss.cli.options import AsJson, ModelFolder, RegionColumn
 from isogloss.cli.progress import counted
 from isogloss.config.metric import Metric
 from isogloss.errors import InputError
-from isogloss.geo.distance import COORDINATES
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +26,7 @@ def train(
     output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],
     dev: Annotated[list[Path] | None, typer.Option(help="Posts to weigh and calibrate on.")] = None,
     metric: Annotated[Metric, typer.Option(help="What points aim at by default.")] = "mean_km",
-    region_column: Annotated[str | None, typer.Option(help="The boundary's column of region names.")] = None,
+    region_column: RegionColumn = None,
     seed: Annotated[int, typer.Option(min=0, max=2**31)] = 0,
 ) -> None:
     """Train the atlas."""
@@ -63,7 +62,7 @@ def predict(
 
     from isogloss.models.folder import is_model_file, load
     from isogloss.models.locating import locate_rows
-    from isogloss.posts.stream import stream_rows
+    from isogloss.posts.stream import CHUNK_ROWS, stream_rows
     from isogloss.posts.write import write_chunks
 
     if (file is None) == (text is None):
@@ -79,7 +78,7 @@ def predict(
         except UnicodeEncodeError:
             raise InputError("A --text is not valid UTF-8. Check your terminal's encoding.") from None
     else:
-        chunks = stream_rows(str(file), 5000 if areas else 50_000)
+        chunks = stream_rows(str(file), CHUNK_ROWS // 10 if areas else CHUNK_ROWS)
 
     def located() -> Iterator[pd.DataFrame]:  # lazy, so that a bad output is refused before the model is read
         yield from locate_rows(load(folder), chunks, metric, areas=areas, probabilities=probabilities)
@@ -98,23 +97,19 @@ def evaluate(
     area: Annotated[
         str | None, typer.Option(help="Gives regions to posts and predictions that have only points.")
     ] = None,
-    region_column: Annotated[str | None, typer.Option(help="The boundary's column of region names.")] = None,
+    region_column: RegionColumn = None,
 ) -> None:
     """Score predictions: macro F1, and mean and median distance."""
     from isogloss.evaluation import scores
-    from isogloss.posts.read import check_labels, read_gold, read_predictions
+    from isogloss.posts.read import read_gold, read_predictions
     from isogloss.posts.sample import SAMPLE_CAUTION, sample_note
 
-    posts, predicted = read_gold(gold), read_predictions(predictions)
+    built = None
     if area:
         from isogloss.geo.boundary import build_area
 
         built = build_area(area, region_column)
-        posts["region"] = check_labels(posts, ", ".join(map(str, gold)), built)["region"]
-        unnamed = predicted["region"].isna() & predicted["latitude"].notna()
-        found = built.locate(predicted.loc[unnamed, COORDINATES].to_numpy())[0]
-        predicted.loc[unnamed, "region"] = [built.regions[index] for index in found]
-    result = scores.evaluate(posts, predicted)
+    result = scores.evaluate(read_gold(gold, built), read_predictions(predictions, built))
     if as_json:
         print(json.dumps(result))
     else:

@@ -5,3 +5,4 @@ import typer
 
 ModelFolder = Annotated[Path, typer.Argument(metavar="MODEL", help="A model folder.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+RegionColumn = Annotated[str | None, typer.Option(help="The boundary's column of region names.")]

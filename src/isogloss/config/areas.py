@@ -5,8 +5,7 @@ from pathlib import Path
 from isogloss.errors import InputError, suggestion
 from isogloss.files import RESOURCES
 
-# Each area's standard language, as an ISO 639 code.
-SHIPPED_AREAS = {"italy": "it", "switzerland": "de", "germany-austria": "de", "bcms": "sh"}
+SHIPPED_AREAS = ("italy", "switzerland", "germany-austria", "bcms")
 
 
 def boundary_path(area: str | Path) -> Path:

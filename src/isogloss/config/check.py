@@ -79,8 +79,8 @@ def check_experiment(experiment: Experiment) -> None:
     for split in ("train", "dev", "test"):
         _check_files(f"data.{split}", getattr(experiment.data, split), experiment.data.help)
     _check_files("locate.files", list(experiment.locate.files.values()))
-    _check_files("lexicon.files", [source.path for source in experiment.lexicon.files])
-    _check_files("lexicon.wikipedia.local", list(wikipedia.local.values()))
+    _check_local("lexicon.files", [source.path for source in experiment.lexicon.files])
+    _check_local("lexicon.wikipedia.local", list(wikipedia.local.values()))
     for recipe in (experiment.methods[name] for name in methods):
         if isinstance(recipe, TransformerRecipe) and not recipe.start:
             _check_encoder(recipe.encoder, experiment)
@@ -124,7 +124,7 @@ def _check_encoder(name: str, experiment: Experiment, heirs: tuple[str, ...] = (
     if name in heirs:
         raise InputError(f"The encoders {', '.join(heirs)} start from each other in a circle.")
     if name not in experiment.encoders:
-        if name.startswith((".", "/", "~")) and not Path(name).is_dir():
+        if name.startswith((".", "/")) and not Path(name).is_dir():
             raise InputError(f"The encoder folder {name} does not exist.")
         return
     encoder, lexicon = experiment.encoders[name], experiment.lexicon
@@ -142,3 +142,9 @@ def _check_files(key: str, sources: list[str], advice: str = "") -> None:
         if not is_url(source) and not Path(source).is_file():
             fault = "is a folder, not a file" if Path(source).is_dir() else "does not exist"
             raise InputError(f"{key}: {source} {fault}. {advice}".strip())
+
+
+def _check_local(key: str, sources: list[str]) -> None:
+    for url in filter(is_url, sources):
+        raise InputError(f"{key} takes files, not addresses. Download {url} first.")
+    _check_files(key, sources)

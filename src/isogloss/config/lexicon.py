@@ -48,8 +48,8 @@ class Lexicon(Strict):
     files: list[Source] = Field(default=[])
     from_posts: bool = True
     """Also take words from the training posts."""
-    standard: str | None = None
-    """The code of the standard language, whose words are left out, such as `it`, `de` or `sh`."""
+    standard: str | None = "auto"
+    """The code of the standard language, whose words are left out, such as `it`. `auto` is the area's."""
     min_count: PositiveInt = 2
     """How often a word must occur in a region's posts or Wikipedia text. Elsewhere, once is enough."""
     min_ratio: float = Field(default=2.0, ge=1)

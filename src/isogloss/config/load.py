@@ -1,12 +1,12 @@
 """From what the user wrote to a checked experiment, in which every recipe is complete."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 import yaml
 from pydantic import ValidationError
 
-from isogloss.config.areas import SHIPPED_AREAS
 from isogloss.config.check import check_experiment, describe
 from isogloss.config.experiment import Experiment
 from isogloss.config.neural import TransformerRecipe
@@ -31,7 +31,7 @@ def load_experiment(given: Settings) -> Experiment:
         for source in sample["lexicon"]["files"]:
             source["path"] = str(ROOT / source["path"])
         defaults = _merge(defaults, sample)
-    settings = _merge(defaults, given)
+    settings = _merge(defaults, _with_home(given))
     try:
         # Checked before the shared settings are handed down, so that a fault is named where it was written.
         Experiment.model_validate(settings | {"methods": {}})
@@ -44,6 +44,15 @@ def load_experiment(given: Settings) -> Experiment:
     except OSError as error:  # a path that is too long, or in a folder that we may not read
         raise InputError(f"{error.filename}: {error.strerror}.") from None
     return scaled(experiment)
+
+
+def _with_home(value: Any) -> Any:
+    """Paths that start with ~/ as a shell would have them."""
+    if isinstance(value, dict):
+        return {key: _with_home(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_home, value))
+    return str(Path(value).expanduser()) if isinstance(value, str) and value.startswith("~/") else value
 
 
 def _merge(base: Settings, changes: Settings) -> Settings:
@@ -59,7 +68,6 @@ def _merge(base: Settings, changes: Settings) -> Settings:
 def _hand_down(settings: Settings) -> Settings:
     if not isinstance(settings["methods"], dict):
         return settings
-    standard = {"standard": SHIPPED_AREAS.get(settings["area"])}
     shared = {"encoder": settings["encoder"], "training": settings.get("training", {})}
     methods, written = {}, {str(name): recipe for name, recipe in settings["methods"].items()}
     for name in written:
@@ -76,7 +84,7 @@ def _hand_down(settings: Settings) -> Settings:
                 recipe[key] = common | own if isinstance(own, dict) else own
         methods[name] = recipe
     encoders = {name: settings.get("pretraining", {}) | own for name, own in settings["encoders"].items()}
-    return settings | {"methods": methods, "encoders": encoders, "lexicon": standard | settings["lexicon"]}
+    return settings | {"methods": methods, "encoders": encoders}
 
 
 def _inherit(name: str, methods: Settings, heirs: tuple[str, ...]) -> Settings:

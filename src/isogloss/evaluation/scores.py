@@ -9,7 +9,7 @@ from isogloss.errors import InputError
 from isogloss.evaluation.pairing import paired
 from isogloss.geo.distance import COORDINATES, Array, haversine, summarise_km
 from isogloss.models.metrics import macro_f1
-from isogloss.posts.labels import region_key
+from isogloss.posts.labels import region_key, speller
 
 SCORES = ("macro_f1", "mean_km", "median_km")
 
@@ -30,8 +30,7 @@ class Outcomes:
             missing = (predictions[column].isna() & gold[column].notna()).to_numpy()
             if missing.any() and predictions[column].notna().any():
                 raise InputError(f"The prediction for gold post {missing.argmax() + 1} has no {column}.")
-        names = pd.concat([gold["region"], predictions["region"]]).astype("category")
-        regions = pd.factorize(names.map(region_key, na_action="ignore"))[0]
+        regions = _region_numbers(gold["region"], predictions["region"])
         errors = haversine(gold[COORDINATES], predictions[COORDINATES])
         radii = predictions.reindex(columns=["radius_km"]).to_numpy(dtype=float)[:, 0]
         return cls(regions[: len(gold)], regions[len(gold) :], errors, radii)
@@ -55,6 +54,18 @@ class Outcomes:
         """The share of true places within `radius_km`."""
         known = ~np.isnan(self.errors_km + self.radii_km)
         return float(np.mean(self.errors_km[known] <= self.radii_km[known])) if known.any() else np.nan
+
+
+def _region_numbers(gold: pd.Series, predicted: pd.Series) -> Array:
+    """For gold and then the predictions, a number that all spellings of one region share."""
+    true, guessed = (side.dropna().unique().tolist() for side in (gold, predicted))
+    numbered = {all(map(str.isdigit, names)) for names in (true, guessed) if names}
+    if len(numbered) > 1 and set(true).isdisjoint(guessed):
+        raise InputError("One file gives regions by number, and the other by name. Add --area, or use names.")
+    as_true, as_guessed = speller(true), speller(guessed)
+    keys = {name: region_key(as_true(name) or name) for name in guessed}
+    keys |= {name: keys.get(as_guessed(name), region_key(name)) for name in true}
+    return pd.factorize(pd.concat([gold, predicted]).map(keys))[0]
 
 
 def evaluate(gold: pd.DataFrame, predictions: pd.DataFrame) -> dict[str, float | None]:

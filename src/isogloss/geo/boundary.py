@@ -15,7 +15,7 @@ from pyproj.exceptions import ProjError
 from isogloss.config.areas import boundary_path
 from isogloss.errors import InputError, suggestion
 from isogloss.geo.area import Area
-from isogloss.geo.distance import COORDINATES
+from isogloss.geo.distance import COORDINATES, weighted_quantile
 from isogloss.geo.mask import LandMask
 from isogloss.geo.towns import towns_within
 
@@ -133,5 +133,5 @@ def _centre(shape: Any, towns: pd.DataFrame) -> Any:
         spot = shape.representative_point()
         return spot.y, spot.x
     points = towns[COORDINATES].to_numpy()
-    median = np.quantile(points, 0.5, axis=0, weights=weights, method="inverted_cdf")
+    median = weighted_quantile(points, 0.5, weights)
     return median if shapely.intersects_xy(shape, median[1], median[0]) else points[0]

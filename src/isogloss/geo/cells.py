@@ -7,11 +7,20 @@ from functools import cached_property
 import numpy as np
 
 from isogloss.geo.area import MIN_POPULATION, Area
-from isogloss.geo.distance import COORDINATES, KM_PER_DEGREE, Array, haversine, pairwise_km
+from isogloss.geo.distance import (
+    COORDINATES,
+    KM_PER_DEGREE,
+    Array,
+    east_scale,
+    haversine,
+    pairwise_km,
+    weighted_quantile,
+)
 from isogloss.geo.mask import PIXEL_KM
 
 SPOTS = 32
 _DECIMALS = 2  # about a kilometre
+_ACROSS_BORDER = 0.5  # how much of their likeness two cells keep across a border
 PRIOR_POSTS = 30  # the population counts for this many posts, so that no place is impossible
 
 
@@ -29,7 +38,7 @@ class Cells:
     def spread_km(self) -> float:
         """The posts' median distance from their centroid: the unit that makes other lengths fit any area."""
         distances = haversine(self.points, self.prior @ self.points)
-        return max(float(_quantile(distances, 0.5, self.prior)), 1.0)
+        return max(float(weighted_quantile(distances, 0.5, self.prior)), 1.0)
 
     @cached_property
     def log_prior(self) -> Array:
@@ -44,10 +53,10 @@ class Cells:
         """Cells × regions, 1 where the cell is in the region. Every region has a cell."""
         return (self.regions[:, None] == np.arange(self.regions.max() + 1)).astype(np.float32)
 
-    def kernel(self, width: float, across_border: float = 0.5) -> Array:
+    def kernel(self, width: float) -> Array:
         """How alike each two cells are. `width` is in units of `spread_km`."""
         nearness = np.exp(-pairwise_km(self.points, self.points) / (width * self.spread_km))
-        return (nearness * np.where(self.same_region, 1, across_border)).astype(np.float32)
+        return (nearness * np.where(self.same_region, 1, _ACROSS_BORDER)).astype(np.float32)
 
     def assign(self, points: Array, regions: Array) -> Array:
         """The nearest cell in each point's own region, or -1 for a point of NaNs."""
@@ -75,7 +84,7 @@ class Cells:
         shapes = np.empty(len(self), dtype=object)
         for region, outline in enumerate(area.shapes):
             own = np.flatnonzero(self.regions == region)
-            squeeze = np.array([np.cos(np.radians(self.points[own, 0].mean())), 1])
+            squeeze = np.array([east_scale(self.points[own, 0].mean()), 1])
             sites = shapely.multipoints(self.points[own, ::-1] * squeeze)
             frame = shapely.box(*(np.reshape(outline.bounds, (2, 2)) * squeeze).ravel())
             tiles = shapely.get_parts(shapely.voronoi_polygons(sites, extend_to=frame, ordered=True))
@@ -111,7 +120,7 @@ def build_cells(area: Area, points: Array, regions: Array, count: int, guides: A
         ]
     )
     groups = _bisect(_flat(support, support[:, 0].mean()), weights, owners, count)
-    medians = np.array([_quantile(support[group], 0.5, weights[group]) for group in groups])
+    medians = np.array([weighted_quantile(support[group], 0.5, weights[group]) for group in groups])
     sites = np.unique(np.column_stack([[owners[group[0]] for group in groups], medians]), axis=0)
     draft = Cells(sites[:, 1:], sites[:, 0].astype(int), np.empty(0), np.empty(0))
     members = draft.assign(support, owners)
@@ -122,11 +131,7 @@ def build_cells(area: Area, points: Array, regions: Array, count: int, guides: A
 
 
 def _flat(points: Array, latitude: float) -> Array:
-    return points * [1, np.cos(np.radians(latitude))]
-
-
-def _quantile(values: Array, share: float, weights: Array) -> Array:
-    return np.asarray(np.quantile(values, share, axis=0, weights=weights, method="inverted_cdf"))
+    return points * [1, east_scale(latitude)]
 
 
 def _bisect(plane: Array, weights: Array, owners: Array, count: int) -> list[Array]:

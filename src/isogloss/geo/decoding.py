@@ -7,7 +7,7 @@ import numpy as np
 
 from isogloss.config.metric import Metric
 from isogloss.geo.cells import Cells
-from isogloss.geo.distance import EARTH_RADIUS_KM, Array, haversine, pairwise_km, unit_vectors
+from isogloss.geo.distance import Array, haversine, pairwise_km
 from isogloss.geo.mask import PIXEL_KM, LandMask
 
 COVERAGE = 0.8
@@ -48,9 +48,7 @@ def fit_point_decoders(
     near = np.argsort(pairwise_km(cells.points, cells.points), axis=1, kind="stable")[:, : _NEIGHBOURS + 1]
     midpoints = (cells.points[:, None] + cells.points[near]) / 2
     candidates, places = np.unique(mask.rectify(midpoints.reshape(-1, 2)), axis=0, return_inverse=True)
-    targets = unit_vectors(candidates).T
-    cosines = (np.clip(unit_vectors(spots) @ targets, -1, 1) for spots in cells.spots)
-    km = np.array([(EARTH_RADIUS_KM * np.arccos(cosine)).astype(np.float32) for cosine in cosines])
+    km = np.array([pairwise_km(spots, candidates).astype(np.float32) for spots in cells.spots])
     far_km = np.sort(km, axis=1)[:, int(COVERAGE * km.shape[1])].T + PIXEL_KM
     blends = (cells.kernel(0.3) * cells.prior).astype(np.float32)  # likely maps, where held-out posts are few
 

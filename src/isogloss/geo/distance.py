@@ -26,8 +26,17 @@ def pairwise_km(rows: Array, columns: Array) -> Array:
     return haversine(rows[:, None], columns[None])
 
 
-def summarise_km(errors: Array, metric: Metric, axis: int | None = None) -> Any:
-    return np.mean(errors, axis=axis) if metric == "mean_km" else np.median(errors, axis=axis)
+def east_scale(latitude: float) -> float:
+    """How much shorter a degree of longitude is than one of latitude."""
+    return float(np.cos(np.radians(latitude)))
+
+
+def weighted_quantile(values: Array, share: float, weights: Array) -> Array:
+    return np.asarray(np.quantile(values, share, axis=0, weights=weights, method="inverted_cdf"))
+
+
+def summarise_km(errors: Array, metric: Metric) -> Any:
+    return np.mean(errors) if metric == "mean_km" else np.median(errors)
 
 
 def unit_vectors(points: Array) -> Array:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from isogloss.errors import InputError
-from isogloss.geo.distance import KM_PER_DEGREE, Array, Nearest
+from isogloss.geo.distance import KM_PER_DEGREE, Array, Nearest, east_scale
 
 PIXEL_KM = 1.5
 MAX_PIXELS = 100_000_000  # 15,000 km square
@@ -25,7 +25,7 @@ class LandMask:
         import shapely
 
         west, south, east, north = shapely.total_bounds(shapes)
-        step = PIXEL_KM / KM_PER_DEGREE / np.array([1, np.cos(np.radians((south + north) / 2))])
+        step = PIXEL_KM / KM_PER_DEGREE / np.array([1, east_scale((south + north) / 2)])
         corner = np.array([south, west]) - step
         rows, columns = (np.array([north, east]) - corner) // step + 2
         if rows * columns > MAX_PIXELS:

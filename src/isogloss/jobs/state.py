@@ -1,18 +1,13 @@
 """What the workflow keeps between runs, beside Snakemake's own records."""
 
-import hashlib
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from isogloss.errors import InputError
-from isogloss.files import file_hash, save_text
+from isogloss.files import digest, file_hash, save_text
 
 _FOLDER = Path(".snakemake", "isogloss")
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def content_hash(path: str) -> str:

@@ -1,6 +1,5 @@
 """A polite crawl of one site, which keeps each page as it comes."""
 
-import hashlib
 import logging
 import re
 import time
@@ -10,13 +9,14 @@ from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
 import requests
-from bs4 import BeautifulSoup, UnicodeDammit
+from bs4 import BeautifulSoup
+from bs4.dammit import EncodingDetector
 from protego import Protego
 from pydantic import BaseModel
 
 from isogloss.config.lexicon import Dialettando
 from isogloss.errors import InputError
-from isogloss.files import save_text
+from isogloss.files import digest, save_text
 from isogloss.lexicon.http import BOT, NETWORK_ERRORS, TIMEOUT_SECONDS, chunks
 
 log = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ class Page(BaseModel):
 
     @property
     def file_name(self) -> str:
-        return f"{hashlib.sha256(self.url.encode()).hexdigest()[:32]}.json"
+        return f"{digest(self.url)[:32]}.json"
 
     def save(self, folder: Path) -> None:
         save_text(folder / self.file_name, self.model_dump_json())
@@ -54,7 +54,7 @@ class Crawler:
     def __init__(self, settings: Dialettando, session: requests.Session, kept: Path) -> None:
         self._settings, self._session, self._kept = settings, session, kept
         self._starts = [_address(url, "") for url in settings.start]
-        if not self._starts or not all(self._starts):
+        if not all(self._starts):
             raise InputError(f"`lexicon: dialettando: start:` needs http(s) addresses, not {settings.start}.")
         self._sites = {_site(url) for url in self._starts}
         self._robots: dict[str, Protego] = {}
@@ -140,8 +140,14 @@ def _content(answer: requests.Response, media: str) -> dict[str, str]:
         body += chunk
         if len(body) > MAX_PAGE_BYTES:
             return {"problem": f"larger than {MAX_PAGE_BYTES:,} bytes"}
-    declared = re.findall(r"charset=\"?([\w-]+)", content_type)
-    return {"html": UnicodeDammit(bytes(body), declared, is_html=True).unicode_markup or ""}
+    in_header = re.search(r"charset=\"?([\w-]+)", content_type)
+    encoding = (
+        in_header[1] if in_header else EncodingDetector.find_declared_encoding(bytes(body), is_html=True)
+    )
+    try:
+        return {"html": body.decode(encoding or "utf-8").removeprefix("\ufeff")}
+    except (UnicodeError, LookupError):
+        return {"problem": f"not {encoding or 'UTF-8'} text"}
 
 
 def _links(page: Page) -> Iterator[Page]:

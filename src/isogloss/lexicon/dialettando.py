@@ -30,9 +30,6 @@ def crawl(settings: Dialettando, folder: Path, contact: str = "") -> None:
     folder = Path(folder)
     kept = folder.with_name(f".{folder.name}.pages")
     kept.mkdir(parents=True, exist_ok=True)
-    for earlier in folder.glob("*.json"):
-        if not (page := Page.load(earlier)).problem:
-            page.save(kept)
     with open_session(contact) as session, atomic(folder) as draft:
         problems: Counter[str] = Counter()
         for page in Crawler(settings, session, kept).pages():

@@ -25,7 +25,10 @@ def fetch_dump(edition: str, settings: Wikipedia, folder: Path, contact: str = "
 
     def read(url: str) -> str:
         download(url, downloads / "listing", contact=contact, max_bytes=_LISTING_BYTES)
-        return (downloads / "listing").read_text(encoding="utf-8", errors="replace")
+        try:
+            return (downloads / "listing").read_text(encoding="utf-8")
+        except UnicodeDecodeError:
+            raise InputError(f"{url} is not a listing of dumps: it is not UTF-8 text.") from None
 
     files = {url.rpartition("/")[2]: (url, sum_) for url, sum_ in _find(edition, settings, read).items()}
     for name, (url, checksum) in files.items():

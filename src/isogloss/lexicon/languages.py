@@ -34,10 +34,13 @@ _ACCENT = re.compile(r"[\u0300-\u036f]")
 _CHANCE_LETTERS = 3
 
 
-def check_language(code: str) -> None:
+def standard_language(setting: str | None, area_language: str) -> str | None:
     known = wordfreq.available_languages()
-    if code not in known:
-        raise InputError(f"The standard language '{code}' is none of: {', '.join(sorted(known))}.")
+    if setting == "auto":
+        return area_language if area_language in known else None
+    if setting and setting not in known:
+        raise InputError(f"The standard language '{setting}' is none of: {', '.join(sorted(known))}.")
+    return setting
 
 
 def capitals_mark_names(standard: str | None) -> bool:

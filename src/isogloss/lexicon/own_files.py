@@ -6,7 +6,7 @@ from pathlib import Path
 from isogloss.config.lexicon import Source
 from isogloss.errors import InputError, suggestion
 from isogloss.lexicon.dialect_text import OWN_FILE, write_text
-from isogloss.posts.labels import region_key
+from isogloss.posts.labels import region_key, speller
 
 
 def read_source(source: Source, regions: list[str], out: Path) -> None:
@@ -17,11 +17,11 @@ def read_source(source: Source, regions: list[str], out: Path) -> None:
 
 def spelled(names: list[str], regions: list[str], owner: str) -> list[str]:
     """The regions that the config gives for `owner`, as the area spells them."""
-    spelling = {region_key(region): region for region in regions}
-    for name in names:
-        if region_key(name) not in spelling:
-            raise InputError(f"'{name}', given for {owner}, is not a region. {suggestion(name, regions)}")
-    return [spelling[region_key(name)] for name in names]
+    found = list(map(speller(regions), names))
+    if None in found:
+        name = names[found.index(None)]
+        raise InputError(f"'{name}', given for {owner}, is not a region. {suggestion(name, regions)}")
+    return list(map(str, found))
 
 
 def _passages(source: Source, regions: list[str]) -> Iterator[tuple[list[str], str]]:

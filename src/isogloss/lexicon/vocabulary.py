@@ -10,7 +10,7 @@ from isogloss.config.lexicon import Lexicon
 from isogloss.lexicon import languages
 from isogloss.lexicon.dialect_text import DIALETTANDO, OWN_FILE
 from isogloss.lexicon.spread import is_regional
-from isogloss.lexicon.words import COUNT_TYPES, POSTS, count_posts
+from isogloss.lexicon.words import POSTS, count_posts
 
 log = logging.getLogger(__name__)
 
@@ -33,12 +33,13 @@ _JUNK = regex.compile(
 )
 
 
-def build_vocabulary(counts: pd.DataFrame, train: pd.DataFrame | None, settings: Lexicon) -> pd.DataFrame:
+def build_vocabulary(
+    counts: pd.DataFrame, train: pd.DataFrame | None, settings: Lexicon, area_language: str = ""
+) -> pd.DataFrame:
     """`region, word, source, count`: each region's dialect words, the most frequent first."""
-    if settings.standard:
-        languages.check_language(settings.standard)
-    tables = [counts.reindex(columns=list(COUNT_TYPES), fill_value=0).astype(COUNT_TYPES)]
-    if train is not None and settings.from_posts:
+    standard = languages.standard_language(settings.standard, area_language)
+    tables = [counts]
+    if train is not None:
         tables.append(count_posts(train))
     words = _described(pd.concat(tables, ignore_index=True))
     regions = set(words["region"].unique())
@@ -46,12 +47,11 @@ def build_vocabulary(counts: pd.DataFrame, train: pd.DataFrame | None, settings:
     curated = words["source"].str.startswith((OWN_FILE, DIALETTANDO))
     words["attested"] = curated | (words["count"] >= settings.min_count)
     # Without a standard language, nothing tells a rare dialect word from any other rare word.
-    reserve = (words["source"] == POSTS) & (words["total"] < _FEW_POSTS_WORDS) & bool(settings.standard)
+    reserve = (words["source"] == POSTS) & (words["total"] < _FEW_POSTS_WORDS) & bool(standard)
     words = words[(words["attested"] | reserve) & is_regional(words, settings.min_ratio)]
-    words = words[words["listed"] | ~_is_noise(words, settings.standard)]
-    if settings.standard:
-        standard = languages.is_standard(words["word"], words["zipf"], words["listed"], settings.standard)
-        words = words[~standard]
+    words = words[words["listed"] | ~_is_noise(words, standard)]
+    if standard:
+        words = words[~languages.is_standard(words["word"], words["zipf"], words["listed"], standard)]
     words = words[words["attested"] | (words.groupby("region")["attested"].transform("sum") < _FEW_WORDS)]
 
     words = words.sort_values(["region", "count", "word", "source"], ascending=[True, False, True, True])

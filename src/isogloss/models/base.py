@@ -76,7 +76,7 @@ def prediction_table(
     if probabilities is None:
         return pd.DataFrame(columns | more)
     probabilities = np.minimum(probabilities, 1, dtype=np.float32)  # sums can round to just over one
-    confidence = {"confidence": probabilities[np.arange(len(regions)), regions]}
+    confidence = {"confidence": probabilities[np.arange(len(regions)), regions] * more.get("evidence", 1)}
     by_region = {PROBABILITY_PREFIX + name: probabilities[:, i] for i, name in enumerate(area.regions)}
     return pd.DataFrame(columns | confidence | more | by_region)
 

@@ -16,9 +16,14 @@ def labelled(posts: pd.DataFrame, role: str = "training") -> pd.DataFrame:
     return known.reset_index(drop=True)
 
 
+def points_of(posts: pd.DataFrame) -> Array:
+    """NaN where unknown."""
+    return posts[COORDINATES].to_numpy(dtype=float, na_value=np.nan)
+
+
 def labels_of(posts: pd.DataFrame, area: Area) -> tuple[Array, Array]:
-    """Labelled posts' points, NaN where unknown, and region indices."""
-    return posts[COORDINATES].to_numpy(dtype=float), area.region_indices(posts["region"])
+    """Labelled posts' points and region indices."""
+    return points_of(posts), area.region_indices(posts["region"])
 
 
 def located_points(posts: pd.DataFrame, area: Area) -> tuple[Array, Array]:

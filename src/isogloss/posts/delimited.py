@@ -59,7 +59,7 @@ def _headerless(blocks: Iterator[Block], top: list[str], source: str, ending: st
     if sum(bool(_SMG_START.match(line)) for line in top) >= half and fewest_tabs <= 2:
         names = _SMG_COLUMNS if max(tabs) > 1 else _SMG_COLUMNS[:2]
         for block in blocks:
-            table = to_table(*split_rows(block, "\t", 3), names, source)
+            table = to_table(*split_rows(block, 3), names, source)
             yield table.assign(text=table["text"].str.rstrip("\t")) if "text" in names else table
     elif len(resaved) >= half:
         for part in quoted_rows(blocks, resaved[0], 3, source):

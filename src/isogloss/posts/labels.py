@@ -22,6 +22,19 @@ def region_key(name: str) -> str:
     return "".join(filter(str.isalnum, letters))
 
 
+def speller(regions: Sequence[str]) -> Callable[[str], str | None]:
+    """A function that gives a name as `regions` spell it, or None if it is none of them."""
+    by_key = {region_key(region): region for region in regions} | {region: region for region in regions}
+
+    def spelled(name: str) -> str | None:
+        # Official lists give some regions in two languages: Valle d'Aosta/Vallée d'Aoste.
+        return (
+            by_key.get(name) or by_key.get(region_key(name)) or by_key.get(region_key(name.partition("/")[0]))
+        )
+
+    return spelled
+
+
 def refuse_rows(bad: Array, lines: pd.Index, source: str, problem: Callable[[int], str]) -> None:
     """Name the first bad row, and count the rest."""
     rows = np.flatnonzero(bad)
@@ -96,12 +109,7 @@ def read_regions(table: pd.DataFrame, source: str, area: Area | None) -> "pd.Ser
     if area is None:
         two_letter_codes = any(names) and all(len(cell) <= 2 for cell in cells)  # then NA may be Naples
         return _names_at([cell or None for cell in cells] if two_letter_codes else names, codes, table.index)
-    by_key = {region_key(region): region for region in area.regions} | {each: each for each in area.regions}
-    matched = [
-        # Official lists give some regions in two languages: Valle d'Aosta/Vallée d'Aoste.
-        by_key.get(cell) or by_key.get(region_key(cell)) or by_key.get(region_key(cell.partition("/")[0]))
-        for cell in cells
-    ]
+    matched = list(map(speller(area.regions), cells))
     unknown = np.array([bool(given) and not match for given, match in zip(names, matched, strict=True)])
     refuse_rows(
         unknown[codes],

@@ -20,10 +20,10 @@ _WRAPPED_OR_STRAY = re.compile(r'"(?:(?<![^\t\n]")((?:[^"]++|"")*+)"(?![^\t\r\n]
 _ID_OR_NUMBER = re.compile(r"\s*[\w.,:+-]*\d[\w.,:+-]*\s*")
 
 
-def split_rows(block: Block, separator: str, most_cells: int | None = None) -> Rows:
-    """Every line is a row, and quotation marks mean nothing."""
+def split_rows(block: Block, most_cells: int | None = None) -> Rows:
+    """Every line is a row of tab-separated cells, and quotation marks mean nothing."""
     lines = pa.array(block.lines(), pa.string())
-    rows = pc.split_pattern(lines, separator, max_splits=most_cells and most_cells - 1)
+    rows = pc.split_pattern(lines, "\t", max_splits=most_cells and most_cells - 1)
     return rows, block.line_numbers(len(rows))
 
 
@@ -36,9 +36,9 @@ def tab_rows(blocks: Iterator[Block], width: int, source: str) -> Iterator[Rows]
             if _is_quoted(block.text + following.text, len(block.text), width):
                 yield from quoted_rows(rest, "\t", width, source)
             else:
-                yield from (split_rows(each, "\t") for each in rest)
+                yield from (split_rows(each) for each in rest)
             return
-        yield split_rows(block, "\t")
+        yield split_rows(block)
 
 
 def _is_quoted(text: str, stop: int, width: int) -> bool:

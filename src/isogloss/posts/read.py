@@ -23,25 +23,23 @@ def read_posts(paths: Paths, area: Area | None = None, *, outside_km: float = OU
 
 def check_labels(table: pd.DataFrame, source: str, area: Area) -> pd.DataFrame:
     """`region, latitude, longitude` of a table in memory, checked and completed as a file's are."""
-    labels = _labelled(table.set_axis(pd.RangeIndex(1, len(table) + 1, name="row")), source, area, OUTSIDE_KM)
-    return labels.assign(region=labels["region"].fillna(labels["located"]))[COLUMNS[2:]].reset_index(
-        drop=True
-    )
+    numbered = table.set_axis(pd.RangeIndex(1, len(table) + 1, name="row"))
+    return _completed(_labelled(numbered, source, area, OUTSIDE_KM))[COLUMNS[2:]].reset_index(drop=True)
 
 
-def read_gold(paths: Paths) -> pd.DataFrame:
+def read_gold(paths: Paths, area: Area | None = None) -> pd.DataFrame:
     """As `read_posts`, but with no `id` column unless the files have their own."""
-    files = _read_files(paths, None, OUTSIDE_KM)
+    files = _read_files(paths, area, OUTSIDE_KM)
     posts = _combine(files)
     return posts if all("id" in file for _, file in files) else posts.drop(columns="id")
 
 
-def read_predictions(path: str | Path) -> pd.DataFrame:
-    """`region, latitude, longitude`, after `id` and `text` if the file has them."""
+def read_predictions(path: str | Path, area: Area | None = None) -> pd.DataFrame:
+    """`region, latitude, longitude`, after `id` and `text` if the file has them. A point may be anywhere."""
     table, source = _whole_table(path, "predictions"), source_name(path)
     if known_columns(table.columns) <= {"id", "text"}:
         raise InputError(f"{source} holds no predictions: it has no region, latitude or longitude column.")
-    predictions = _labelled(table, source, None, OUTSIDE_KM)
+    predictions = _completed(_labelled(table, source, area, np.inf))
     if find_column("text", table.columns):
         predictions["text"] = post_texts(table, source)
     return predictions[[name for name in COLUMNS if name in predictions]].reset_index(drop=True)
@@ -94,9 +92,12 @@ def _combine(files: list[tuple[str, pd.DataFrame]]) -> pd.DataFrame:
         posts = _join(posts.assign(id=posts["id"].fillna(numbers)), files)
     elif "id" not in posts:
         posts["id"] = numbers
-    if "located" in posts:
-        posts["region"] = posts["region"].fillna(posts["located"])
-    return posts[COLUMNS]
+    return _completed(posts)[COLUMNS]
+
+
+def _completed(labels: pd.DataFrame) -> pd.DataFrame:
+    """A row that names no region gets that of its point."""
+    return labels.assign(region=labels["region"].fillna(labels["located"])) if "located" in labels else labels
 
 
 def _join(posts: pd.DataFrame, files: list[tuple[str, pd.DataFrame]]) -> pd.DataFrame:

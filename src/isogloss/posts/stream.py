@@ -19,8 +19,10 @@ from isogloss.posts.tables import (
     text_cells,
 )
 
+CHUNK_ROWS = 50_000
 
-def stream_rows(path: str | Path, rows: int = 50_000) -> Iterator[pd.DataFrame]:
+
+def stream_rows(path: str | Path, rows: int = CHUNK_ROWS) -> Iterator[pd.DataFrame]:
     """At least one chunk, each with `id`, `text` and then the file's other columns. `-` is standard input."""
     source, done = source_name(path), 0
     for table in _regroup(_same_columns(path), rows):

@@ -42,5 +42,6 @@ def answers(model: Model, texts: list[str], metric: Metric | None = None) -> lis
 
 
 def percent(probability: float) -> str:
-    """Never 100%, which would promise too much."""
-    return f"{probability:.0%}".replace("100%", ">99%")
+    """Never 0% or 100%, which would promise too much."""
+    shown = f"{probability:.0%}"
+    return {"0%": "<1%", "100%": ">99%"}.get(shown, shown)

@@ -1,4 +1,4 @@
-"""The palette of the figures. templates/base.css has the pages'."""
+"""The palette of the figures and the pages."""
 
 INK, MUTED, FAINT, LAND, BORDER = "#1f2430", "#5d6470", "#d9d6ce", "#f3f1ea", "#a9a59a"
 BLUE = "#17527d"

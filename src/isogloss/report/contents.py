@@ -11,6 +11,7 @@ from isogloss.files import RESOURCES, ROOT
 CAPTIONS = ROOT / "workflow" / "report"
 TEMPLATES = Path(__file__).parent / "templates"
 PUBLISHED = RESOURCES / "published.tsv"
+STEPS = "benchmarks/steps.txt"  # the folder also keeps the benchmarks of steps that have left the config
 
 
 def caption(name: str) -> tuple[str, str]:

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import shapely
 
-from isogloss.geo.distance import Array
+from isogloss.geo.distance import Array, east_scale
 
 
 def frame_of(shapes: Any) -> tuple[float, float, float, float, float]:
-    """West, south, east, north, and how much shorter a degree of longitude is than one of latitude."""
+    """West, south, east, north, and `east_scale` in the middle."""
     west, south, east, north = shapely.total_bounds(shapes)
-    return west, south, east, north, np.cos(np.radians((south + north) / 2))
+    return west, south, east, north, east_scale((south + north) / 2)
 
 
 def rings_of(shape: Any) -> Array:

@@ -3,7 +3,6 @@
 import platform
 import re
 from importlib.metadata import distributions
-from pathlib import Path
 
 import pandas as pd
 import yaml
@@ -11,12 +10,10 @@ import yaml
 from isogloss import __version__
 from isogloss.config.experiment import Experiment
 from isogloss.files import file_hash
+from isogloss.report.contents import STEPS
 from isogloss.report.results import Results
 
 _PACKAGES = ["snakemake", "torch", "transformers", "tokenizers", "scikit-learn", "numpy", "scipy", "pandas"]
-_STEPS_OF_METHODS = {"train", "predict", "search", "pretrain_contrastive"}
-_STEPS_OF_ENCODERS = {"tokenizer", "pretrain_masked"}
-_STEPS_NOT_AWAITED = {"shard", "locate_shard", "gather", "report"}
 
 
 def resolved_config(experiment: Experiment) -> str:
@@ -50,19 +47,12 @@ def versions(_: Results) -> pd.DataFrame:
 
 def steps(results: Results) -> pd.DataFrame:
     folder, rows = results.folder / "benchmarks", []
-    for path in sorted(folder.rglob("*.tsv")):
-        step = path.relative_to(folder).with_suffix("")
-        if _is_part_of(step, results.experiment):
+    listed = results.folder / STEPS  # not there if Snakemake ran with --no-hooks
+    for name in listed.read_text(encoding="utf-8").splitlines() if listed.is_file() else []:
+        if (path := folder / name).is_file():
             measured = pd.read_csv(path, sep="\t", na_values=["-"]).iloc[-1]
-            rows.append((" ".join(step.parts), *measured[["s", "cpu_time", "max_rss"]]))
+            rows.append(
+                (name.removesuffix(".tsv").replace("/", " "), *measured[["s", "cpu_time", "max_rss"]])
+            )
     table = pd.DataFrame(rows, columns=["step", "seconds", "cpu_seconds", "memory_mb"])
     return table.sort_values("seconds", ascending=False)
-
-
-def _is_part_of(step: Path, experiment: Experiment) -> bool:
-    """The folder also keeps the benchmarks of methods that have since left the config."""
-    if step.parts[0] in _STEPS_OF_METHODS:
-        return step.name in experiment.methods
-    if step.parts[0] in _STEPS_OF_ENCODERS:
-        return step.name in experiment.encoders
-    return step.parts[0] not in _STEPS_NOT_AWAITED

@@ -6,6 +6,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from isogloss.geo.area import Area
+from isogloss.report import colours
 from isogloss.report.contents import TEMPLATES
 
 _TITLES = {
@@ -22,7 +23,7 @@ def render(template: str, folder: Path = TEMPLATES, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template(template).render(values)
+    return environment.get_template(template).render(values, palette=colours)
 
 
 def area_title(area: Area) -> str:

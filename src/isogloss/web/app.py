@@ -84,7 +84,7 @@ def _refuse(_: Request, error: Exception) -> Response:
     return JSONResponse({"detail": message}, 422)
 
 
-def serve(model: Model, host: str = "127.0.0.1", port: int = 8000) -> None:
+def serve(model: Model, host: str, port: int) -> None:
     """Print the address, and answer until interrupted. Port 0 takes any free one."""
     with _listen(host, port) as listener:
         server = uvicorn.Server(uvicorn.Config(create_app(model), log_level="warning", access_log=False))

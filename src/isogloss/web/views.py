@@ -6,7 +6,6 @@ from typing import Any
 
 from isogloss.models.base import Model
 from isogloss.report.answers import answers
-from isogloss.report.colours import HEAT
 from isogloss.report.explanation import Explanation, atlas_of, explain
 from isogloss.report.heat import Heat, HeatMaps
 from isogloss.report.landmarks import landmarks
@@ -33,7 +32,6 @@ class Views:
             size=drawing.size,
             regions=list(zip(area.regions, map(drawing.path, area.shapes), strict=True)),
             towns=[(town, drawing.point(*place)) for town, *place in landmarks(area).itertuples(index=False)],
-            colours=HEAT,
             most_characters=MAX_PAGE_CHARACTERS,
         )
 

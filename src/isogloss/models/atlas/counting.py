@@ -8,8 +8,9 @@ import pandas as pd
 
 from isogloss.geo.cells import Cells
 from isogloss.geo.distance import Array
-from isogloss.models.atlas.features import KINDS, Corpus, Sparse, blocks, by_rows
+from isogloss.models.atlas.features import KINDS, Corpus, Sparse, by_rows
 from isogloss.models.atlas.held_out import HeldOut
+from isogloss.models.maps.blocks import blocks
 
 
 @dataclass(frozen=True)

@@ -69,6 +69,8 @@ class Atlas(BaseEstimator):
         if self._placeless:
             logger.warning(_PLACELESS)
             recipe, words = AtlasRecipe(cells=1, shipped=False), None
+        if words is not None:
+            words = _checked_words(words, area)
         posts["text"] = pd.array(texts, dtype="str")
         self.model_ = train_atlas(posts, None, area, recipe, self.metric, words, self.random_state)
         self.predicts_points_ = bool(posts["latitude"].notna().any())
@@ -85,9 +87,10 @@ class Atlas(BaseEstimator):
         table = self._table(X)
         if self.predicts_points_:
             return table[COORDINATES].to_numpy()
-        boosts = self.model_.decoder.boosts[self.model_.area.region_indices(self._regions)]
-        shares = table[PROBABILITY_PREFIX + self._regions].to_numpy()
-        return self.classes_[np.where(table[["evidence"]], shares * boosts, shares).argmax(axis=1)]
+        area = self.model_.area
+        shares = table[[PROBABILITY_PREFIX + region for region in area.regions]].to_numpy()
+        merits = self.model_.decoder.merits(shares, table["evidence"].to_numpy())
+        return self.classes_[merits[:, area.region_indices(self._regions)].argmax(axis=1)]
 
     def predict_proba(self, X: Iterable[str]) -> Array:
         """The probability of each of `classes_`."""
@@ -124,6 +127,12 @@ class Atlas(BaseEstimator):
         if hasattr(self, "predicts_points_") and not self.predicts_points_:  # for scorers of probabilities
             tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
         return tags
+
+
+def _checked_words(words: pd.DataFrame, area: Area) -> pd.DataFrame:
+    if not isinstance(words, pd.DataFrame) or not {"region", "word", "count"} <= set(words):
+        raise InputError("words must be a table with the columns region, word and count.")
+    return words.assign(region=check_labels(words[["region"]], "words", area)["region"].array)
 
 
 def _numbered(labels: Any, area: Area) -> bool:

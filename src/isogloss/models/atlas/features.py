@@ -4,7 +4,6 @@ A term is a word or a pair of words. A feature is a term or a character n-gram. 
 means that each distinct word is spelled out once, however often it occurs.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,11 +18,6 @@ Sparse = Any
 WORD, PAIR, SHORT_NGRAM, LONG_NGRAM = KINDS = range(4)
 _STANDARD_WEIGHT = 0.15  # of a standard word's n-grams: they are the same everywhere, and drown the dialect's
 MAX_FEATURES = 600_000  # the most frequent are kept, which bounds a model's size
-
-
-def blocks(count: int) -> Iterator[slice]:
-    """Runs of rows whose maps fit in the processor's cache."""
-    return (slice(start, start + 512) for start in range(0, count, 512))
 
 
 def by_rows(values: Array, columns: Array, counts: Array, width: int) -> Sparse:

@@ -12,11 +12,10 @@ from isogloss.geo.area import MIN_POPULATION, Area
 from isogloss.geo.distance import COORDINATES
 from isogloss.models.atlas.counting import Counting
 from isogloss.models.atlas.features import LONG_NGRAM, SHORT_NGRAM, WORD
-from isogloss.models.atlas.shipped import SHIPPED_POSTS, SHIPPED_WORDS
+from isogloss.models.atlas.shipped import SHIPPED_POSTS, SHIPPED_WORDS, WRITTEN_POSTS
 from isogloss.models.atlas.tokens import word_hashes
 from isogloss.posts.labels import region_key
 from isogloss.posts.read import check_labels, read_posts
-from isogloss.posts.sample import SAMPLE
 
 _MIN_REAL_POSTS = 50
 _STANDARD_WORDS = 30_000
@@ -84,7 +83,7 @@ def _source(table: pd.DataFrame, counting: Counting) -> Source:
 
 def _set_written_apart(posts: pd.DataFrame, shipped: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Real posts decide the weights and the prior, even where the user lists the sample beside them."""
-    is_written = posts["text"].isin(read_posts(sorted(SAMPLE.glob("*.tsv")))["text"])
+    is_written = posts["text"].isin(read_posts(WRITTEN_POSTS)["text"])
     if (~is_written).sum() < _MIN_REAL_POSTS:
         return posts, shipped[~shipped["text"].isin(posts["text"])]
     return posts[~is_written], pd.concat([shipped, posts[is_written]]).drop_duplicates("text")

@@ -8,10 +8,10 @@ import numpy as np
 from isogloss.geo.area import Area
 from isogloss.geo.distance import Array
 from isogloss.models.atlas.calibration import Calibration
-from isogloss.models.atlas.features import blocks
 from isogloss.models.atlas.table import Table
 from isogloss.models.atlas.tokens import Tokens, chunks
 from isogloss.models.base import checked_texts
+from isogloss.models.maps.blocks import blocks
 from isogloss.models.maps.decoder import Decoder
 from isogloss.models.maps.model import MapModel
 

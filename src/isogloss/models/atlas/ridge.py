@@ -7,8 +7,9 @@ from scipy import sparse
 
 from isogloss.geo.cells import Cells
 from isogloss.geo.distance import Array
-from isogloss.models.atlas.features import KINDS, Corpus, Sparse, blocks, narrow
+from isogloss.models.atlas.features import KINDS, Corpus, Sparse, narrow
 from isogloss.models.atlas.held_out import HeldOut
+from isogloss.models.maps.blocks import blocks
 
 
 class RidgeMaps:

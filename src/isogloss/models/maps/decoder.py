@@ -51,6 +51,10 @@ class Decoder:
         decoders = fit_point_decoders(cells, area.mask, probabilities[rows], truth[rows])
         return cls(cells, metric, decoders, boosts, conformal_bound(before[rows]))
 
+    def merits(self, by_region: Array, evidence: Array) -> Array:
+        """Posts × regions, of which the greatest is the answer. With no evidence, that is the likeliest."""
+        return np.where(evidence[:, None], by_region * self.boosts, by_region)
+
     def likely_cells(self, probabilities: Array) -> Array:
         """Posts × cells: the likeliest cells, as many as hold the true one 80% of the time."""
         return _mass_before(probabilities) <= self.area_mass

@@ -11,10 +11,10 @@ from isogloss.config.metric import Metric
 from isogloss.geo.area import Area
 from isogloss.geo.distance import Array
 from isogloss.models.base import Guess, Model, checked_texts, prediction_table
+from isogloss.models.maps.blocks import blocks
 from isogloss.models.maps.decoder import Decoder
 
 _BATCH_POSTS = 10_000
-BLOCK_POSTS = 512  # keeps the decoding in the processor's cache
 
 
 class MapModel(Model):
@@ -28,8 +28,8 @@ class MapModel(Model):
     def _blocks(self, texts: list[str]) -> Iterator[tuple[Array, Array]]:
         for start in range(0, len(texts), _BATCH_POSTS):
             probabilities, evidence = self.maps(texts[start : start + _BATCH_POSTS])
-            for first in range(0, len(evidence), BLOCK_POSTS):
-                yield probabilities[first : first + BLOCK_POSTS], evidence[first : first + BLOCK_POSTS]
+            for block in blocks(len(evidence)):
+                yield probabilities[block], evidence[block]
 
     def guess(self, texts: list[str]) -> Guess:
         probabilities = np.concatenate([block for block, _ in self._blocks(texts)])
@@ -38,14 +38,13 @@ class MapModel(Model):
 
     def tabulate(self, texts: list[str], metric: Metric | None) -> pd.DataFrame:
         decode = self.decoder.points[metric or self.decoder.metric]
-        blocks = [
+        parts = [
             (*decode(probabilities), probabilities @ self.cells.membership, evidence)
             for probabilities, evidence in self._blocks(texts)
         ]
-        points, radii, by_region, evidence = map(np.concatenate, zip(*blocks, strict=True))
-        regions = np.where(evidence[:, None], by_region * self.decoder.boosts, by_region).argmax(axis=1)
-        confidence = np.minimum(by_region[np.arange(len(regions)), regions], 1) * evidence
-        more = {"confidence": confidence, "radius_km": radii.astype(np.float32), "evidence": evidence}
+        points, radii, by_region, evidence = map(np.concatenate, zip(*parts, strict=True))
+        regions = self.decoder.merits(by_region, evidence).argmax(axis=1)
+        more = {"radius_km": radii.astype(np.float32), "evidence": evidence}
         return prediction_table(self.area, regions, points, by_region, **more)
 
     @cached_property

@@ -28,7 +28,7 @@ class Tokens:
     def widths(self, lengths: Array, multiple: int) -> Array:
         return np.minimum(-(-lengths // multiple) * multiple, self.limit)
 
-    def padded(self, rows: Array, multiple: int = 1) -> Batch:
+    def padded(self, rows: Array, multiple: int) -> Batch:
         lengths = self.lengths[rows]
         columns = np.arange(self.widths(lengths, multiple).max())
         real = columns < lengths[:, None]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from isogloss.code_hash import source_hash
 from isogloss.geo.distance import Array
 
 _SEAL = "sizes.json"
@@ -18,9 +19,9 @@ _DIGITS = 16
 
 def fingerprint(parts: Iterable[str | Array]) -> str:
     """A hash of the parts, and of the code that trains."""
-    code = [path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))]
+    code = source_hash(*Path(__file__).parent.glob("*.py"))
     digest = hashlib.sha256()
-    for part in (*code, version("torch"), version("transformers"), *parts):
+    for part in (code, version("torch"), version("transformers"), *parts):
         content = part.encode() if isinstance(part, str) else np.ascontiguousarray(part).data
         digest.update(hashlib.sha256(content).digest())
     return digest.hexdigest()[:_DIGITS]

@@ -9,7 +9,6 @@ from torch import Tensor
 from torch.nn import functional
 
 from isogloss.config.neural import Contrastive
-from isogloss.errors import InputError
 from isogloss.geo.distance import Array
 from isogloss.models.neural.batches import Batch
 from isogloss.models.neural.checkpoints import discard_state
@@ -60,8 +59,6 @@ class ContrastiveObjective(Objective):
 def pretrain_contrastive(
     triples: pd.DataFrame, settings: Contrastive, encoder: Path, folder: Path, checkpoints: Path, seed: int
 ) -> None:
-    if triples.empty:
-        raise InputError("Contrastive pre-training needs posts with a region, and there are none.")
     trained = Encoder.load(encoder)
     objective = ContrastiveObjective(trained, triples, settings)
     with trained.narrowed(pieces_in(objective.tokens)):

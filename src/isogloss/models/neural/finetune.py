@@ -14,6 +14,7 @@ from isogloss.config.neural import TransformerRecipe
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
 from isogloss.geo.distance import COORDINATES, Array, haversine, summarise_km
+from isogloss.models.labels import points_of
 from isogloss.models.metrics import macro_f1
 from isogloss.models.neural import loop
 from isogloss.models.neural.batches import Tokens
@@ -38,7 +39,7 @@ logger = logging.getLogger(__name__)
 
 class SupervisedObjective(Objective):
     def __init__(self, model: Transformer, posts: pd.DataFrame, recipe: TransformerRecipe) -> None:
-        points = _points(posts)
+        points = points_of(posts)
         if model.places is None:
             classes = model.area.region_indices(posts["region"])
         else:
@@ -76,7 +77,7 @@ def fine_tune(
     dev = dev[_usable(dev, "dev", names[-1], area)]
     torch.manual_seed(recipe.seed)
     start = Encoder.load(encoder)
-    heads = {name: _head(name, start, _points(train[usable[name]]), area, recipe) for name in names}
+    heads = {name: _head(name, start, points_of(train[usable[name]]), area, recipe) for name in names}
     train = train[np.any(list(usable.values()), axis=0)]
     model = Transformer(area, start, heads, {"max_tokens": settings.max_tokens})
 
@@ -96,14 +97,10 @@ def fine_tune(
     if model.places is not None:
         model.training |= {
             "classes": len(model.places),
-            "train_reconstruction_km": reconstruction_km(_points(train), model.places),
-            "dev_reconstruction_km": reconstruction_km(_points(dev), model.places),
+            "train_reconstruction_km": reconstruction_km(points_of(train), model.places),
+            "dev_reconstruction_km": reconstruction_km(points_of(dev), model.places),
         }
     return model
-
-
-def _points(posts: pd.DataFrame) -> Array:
-    return posts[COORDINATES].to_numpy(dtype=float, na_value=np.nan)
 
 
 def _usable(posts: pd.DataFrame, split: str, head: str, area: Area) -> Array:
@@ -133,7 +130,7 @@ def _head(name: str, start: Encoder, points: Array, area: Area, recipe: Transfor
 
 def _choice(model: Transformer, dev: pd.DataFrame, tokens: Tokens, metric: Metric | None) -> Dev:
     """Choose by the metric's distance, or without one by macro F1."""
-    gold = _points(dev) if metric else model.area.region_indices(dev["region"])
+    gold = points_of(dev) if metric else model.area.region_indices(dev["region"])
 
     def score() -> float:
         guess = model.guess_tokens(tokens)

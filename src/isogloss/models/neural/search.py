@@ -9,7 +9,7 @@ import optuna
 import pandas as pd
 
 from isogloss.config.metric import Metric
-from isogloss.config.neural import Search, Training, TransformerRecipe
+from isogloss.config.neural import Training, TransformerRecipe
 from isogloss.files import file_hash, save_text
 from isogloss.geo.area import Area
 from isogloss.models.metrics import cost
@@ -31,7 +31,8 @@ def search(
     checkpoints: Path,
 ) -> Training:
     """The recipe's training settings, with the learning rate and batch size that did best on dev."""
-    space = recipe.search or Search()
+    space = recipe.search
+    assert space is not None
     study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=recipe.seed))
     data = [pd.util.hash_pandas_object(posts, index=False).to_numpy() for posts in (train, dev)]
     weights = [file_hash(path) for path in sorted(encoder.iterdir()) if path.is_file()]

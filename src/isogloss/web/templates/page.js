@@ -4,7 +4,7 @@ const FULL_PULL = 2.5; // the log-odds that get the deepest colour
 
 const $ = (id) => document.getElementById(id);
 let post = null;
-let latest = 0;
+const latest = { post: 0, word: 0 };
 let timer;
 
 function element(tag, text = "", className = "") {
@@ -15,9 +15,9 @@ function show(id, visible) {
   $(id).toggleAttribute("hidden", !visible);
 }
 
-// Resolves to null if the request failed, or if a later one has been made.
+// Resolves to null if the request failed, or if a later one of its kind has been made.
 async function ask(view, text) {
-  const mine = ++latest;
+  const mine = ++latest[view];
   let reply = null;
   let problem = "";
   try {
@@ -29,7 +29,7 @@ async function ask(view, text) {
   } catch {
     problem = "The server did not answer. Is isogloss serve still running?";
   }
-  if (mine !== latest) return null;
+  if (mine !== latest[view]) return null;
   $("problem").textContent = problem;
   show("problem", problem);
   if (problem) showPost(null);
@@ -98,6 +98,7 @@ function drawPost() {
 
 function showPost(view) {
   post = view;
+  latest.word++; // a word of the text before
   const knows = post && post.answer.evidence !== false;
   show("hint", !post);
   show("answer", post);
@@ -116,7 +117,8 @@ function showPost(view) {
 
 async function locate() {
   if (!$("text").value.trim()) {
-    latest++;
+    latest.post++;
+    show("problem", false);
     return showPost(null);
   }
   const view = await ask("post", $("text").value);

@@ -1,20 +1,24 @@
-"""A fingerprint of the code behind a rule. Snakemake itself watches only the date of the script."""
+"""A fingerprint of the code behind a result. Snakemake itself watches only the date of the script."""
 
 import ast
 from functools import cache
 from pathlib import Path
 
-from isogloss.files import ROOT
-from isogloss.jobs.state import digest
+from isogloss.files import ROOT, digest
 
-_SOURCE = Path(__file__).resolve().parents[2]
+_SOURCE = Path(__file__).resolve().parents[1]
 _PLUMBING = "isogloss.jobs."  # how a job is run has no bearing on its result
 
 
 @cache
 def code_hash(script: str, *modules: str) -> str:
-    """Covers the script and what it imports from the library, however indirectly, and `modules` likewise."""
-    waiting = [ROOT / "workflow" / "scripts" / f"{script}.py", *map(_file, modules)]
+    """Of a rule's script, and of the `modules` that it loads by name."""
+    return source_hash(ROOT / "workflow" / "scripts" / f"{script}.py", *map(_file, modules))
+
+
+def source_hash(*files: Path) -> str:
+    """Covers the files and what they import from the library, however indirectly."""
+    waiting = list(files)
     digests: dict[Path, str] = {}
     while waiting:
         path = waiting.pop()

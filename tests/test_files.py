@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from isogloss.files import atomic, file_hash
+from isogloss.files import atomic, file_hash, remove_drafts
 
 
 @pytest.mark.parametrize("name", ["a.tsv", "new/folder/a.tsv", "n" * 255])
@@ -31,3 +31,13 @@ def test_an_interruption_at_the_last_step_leaves_the_old_folder(tmp_path, monkey
     with pytest.raises(KeyboardInterrupt), atomic(tmp_path / "a") as draft:
         draft.mkdir()
     assert sorted(tmp_path.rglob("*")) == [tmp_path / "a", tmp_path / "a" / "old"]
+
+
+@pytest.mark.parametrize("stem", ["short", "long" * 30])
+def test_only_an_outputs_own_drafts_are_removed(tmp_path, stem):
+    with atomic(tmp_path / f"{stem}.a") as ours, atomic(tmp_path / f"{stem}.b") as other:
+        remove_drafts(tmp_path / f"{stem}.a")
+        assert not ours.parent.exists() and other.parent.exists()
+        ours.parent.mkdir()
+        ours.touch()
+        other.touch()

@@ -1,8 +1,0 @@
-import pytest
-from loopback import Loopback
-
-
-@pytest.fixture
-def server():
-    with Loopback() as running:
-        yield running
