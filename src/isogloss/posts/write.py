@@ -77,6 +77,8 @@ def _write_json_lines(chunks: Chunks, file: IO[bytes]) -> None:
 def _write_geojson(chunks: Chunks, file: IO[bytes]) -> None:
     file.write(b'{"type":"FeatureCollection","features":[')
     for place, rows in enumerate(_slices(chunks)):
+        if not set(COORDINATES) <= set(rows):
+            raise InputError("GeoJSON needs latitude and longitude columns. Choose another format.")
         north, east = (json_values(rows[name].astype(float)).to_pylist() for name in COORDINATES)
         points = [
             "null" if "null" in (x, y) else f'{{"type":"Point","coordinates":[{x},{y}]}}'
