@@ -27,7 +27,6 @@ training: {epochs: 30, batch_size: 64, learning_rate: 4.0e-5, weight_decay: 0, m
 methods:
   geobert_3k: {like: geobert, encoder: scratch_3k}
   geobert_kmeans35: {like: geobert_kmeans, places: {clusters: 35}}
-  geobert_cells: {places: {degrees: 1.0}}
   geobert_pretrained: {like: geobert, encoder: classla/bcms-bertic}
   geobert_searched: {like: geobert, search: true} # section 4.3
   stack: {members: [atlas, geobert_kmeans, geobert_pretrained]}

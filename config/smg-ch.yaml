@@ -34,7 +34,7 @@ methods:
   geobert_dialect_30k: {like: geobert, encoder: dialect_30k} # Table 4
   geobert_dialect_3k: {like: geobert, encoder: dialect_3k}
 
-# The paper pre-trains these on SwissCrawl, which we cannot download for you. Put its file in place of `train`,
+# The paper pre-trains these on SwissCrawl, which we cannot download for you. Put its file in place of `[train]` below,
 # and add geobert_dialect_30k and geobert_dialect_3k to `run`, for Table 4.
 encoders:
   continued: {start: dbmdz/bert-base-german-uncased, epochs: 10, text: &dialect_text [train]}

@@ -11,3 +11,4 @@ jobs:
         with:
           python-version: "3.11"
       - run: make test
+      - run: make test-slurm
