@@ -7,6 +7,7 @@ from snakemake.utils import min_version
 from isogloss.config.load import load_experiment
 from isogloss.errors import InputError
 from isogloss.jobs.state import claim
+from isogloss.jobs.trust import distrust_gaps
 
 min_version("9.27")
 
@@ -27,6 +28,10 @@ include: "rules/rectify.smk"
 include: "rules/predict.smk"
 include: "rules/evaluate.smk"
 include: "rules/report.smk"
+
+
+if workflow.is_main_process:
+    distrust_gaps(f"{OUT}/downloads/")
 
 
 onstart:

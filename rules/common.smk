@@ -64,4 +64,4 @@ def note_steps():
 def print_summary():
     from isogloss.evaluation.summary import summary
 
-    print(summary(Path(OUT)))
+    print(summary(Path(OUT), {Path(output) for job in workflow.dag.jobs for output in job.output}))

@@ -59,6 +59,7 @@ rule posts:
         mem_mb=memory_mb(1000, 20),
         runtime=minutes(10, 0.1),
     params:
+        order=split_files,
         outside_km=DATA.outside_km,
         content=content_of(split_files),
         code=code_hash("posts"),

@@ -20,6 +20,7 @@ rule entropy_ensemble:
         gpu=cluster_gpu,
         local_gpu=local_gpu,
     params:
+        members=members,  # Snakemake does not see the order of inputs
         thresholds=lambda wildcards: recipe_of(wildcards).thresholds,
         code=code_with_model("entropy_ensemble"),
     script:
@@ -49,6 +50,7 @@ rule stack:
         gpu=cluster_gpu,
         local_gpu=local_gpu,
     params:
+        members=members,
         metric=EXPERIMENT.metric,
         seed=EXPERIMENT.seed,
         code=code_with_model("stack"),

@@ -17,6 +17,7 @@ rule scores:
         mem_mb=memory_mb(1000, 20),
         runtime=minutes(20, 2),
     params:
+        order=EXPERIMENT.run,
         notes=[sample_note(getattr(DATA, split) or DATA.train) for split in SPLITS],
         seed=EXPERIMENT.seed,
         code=code_hash("scores"),
@@ -38,6 +39,7 @@ rule training_table:
         mem_mb=memory_mb(1000),
         runtime=minutes(10),
     params:
+        order=of_kind("transformer"),
         code=code_hash("training_table"),
     script:
         "../workflow/scripts/training_table.py"

@@ -44,7 +44,8 @@ def boundary_files(wildcards):
     path = boundary_path(EXPERIMENT.area)
     if path.is_dir():
         return files_in(path)
-    parts = [path.with_suffix(ending) for ending in (".dbf", ".prj", ".cpg") if path.suffix == ".shp"]
+    endings = (".dbf", ".prj", ".cpg") if path.suffix.lower() == ".shp" else ()
+    parts = [path.with_suffix(spelling) for ending in endings for spelling in (ending, ending.upper())]
     return [str(part) for part in (path, *parts) if part.exists()]
 
 
@@ -64,8 +65,8 @@ def located_shards(wildcards):
 
 OWN_FILES = {digest(source.model_dump_json())[:8]: source for source in LEXICON.files}
 DIALECT_TEXT = [
-    *[f"{OUT}/lexicon/wikipedia/{edition}.parquet" for edition in LEXICON.wikipedia.editions],
-    *[f"{OUT}/lexicon/files/{key}.parquet" for key in OWN_FILES],
+    *[f"{OUT}/lexicon/wikipedia/{edition}.parquet" for edition in sorted(LEXICON.wikipedia.editions)],
+    *[f"{OUT}/lexicon/files/{key}.parquet" for key in sorted(OWN_FILES)],
     *([f"{OUT}/lexicon/dialettando.parquet"] if LEXICON.dialettando.start else []),
 ]
 

@@ -164,6 +164,7 @@ FAULTS = {
     "run: []": "run: ",
     "run: [atlass]": "run: unknown method 'atlass'. Did you mean 'atlas'?",
     "data: {train: nowhere.tsv, help: Ask for it.}": "data.train: nowhere.tsv does not exist. Ask for it.",
+    "data: {train: 'posts {v2}.csv'}": "data.train: Snakemake would take the braces in posts {v2}.csv",
     "data: {train: .}": "data.train: . is a folder",
     "locate: {files: {a: nowhere.tsv}}": "locate.files: nowhere.tsv does not exist",
     "lexicon: {files: [{path: 'https://example.org/a'}]}": "lexicon.files takes files, not addresses",

@@ -71,10 +71,10 @@ def test_spread_over_seeds():
 
 
 def test_the_summary_shows_what_a_run_left(scores, tmp_path):
-    assert not summary(tmp_path).strip()
     write_table(scores.assign(method=["007", "NA", "1e3"]), tmp_path / "scores.tsv")
-    (tmp_path / "report.html").touch()
-    shown = summary(tmp_path)
+    write_table(over_seeds(scores), tmp_path / "tables" / "seeds.tsv")
+    assert not summary(tmp_path, set()).strip()
+    shown = summary(tmp_path, {tmp_path / "scores.tsv", tmp_path / "report.html"})
     assert [line.split()[0] for line in shown.splitlines()[2:5]] == ["007", "NA", "1e3"]
     assert f"{ERRORS['best'].mean():.2f}" in shown and SAMPLE_CAUTION in shown
     assert shown.endswith(str(tmp_path / "report.html"))

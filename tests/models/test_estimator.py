@@ -137,3 +137,20 @@ def test_the_regions_of_words_are_spelled_as_freely_as_those_of_posts(posts):
     np.testing.assert_array_equal(fitted("campania"), fitted("Campania"))
     with pytest.raises(InputError, match="'Campagna' is not a region"):
         fitted("Campagna")
+
+
+def test_a_saved_atlas_aims_at_the_metric_that_was_set_last(posts, unseen, tmp_path):
+    atlas = clone(SMALL).fit(posts["text"], posts[COORDINATES]).set_params(metric="median_km")
+    atlas.save(tmp_path / "model")
+    saved = isogloss.load(tmp_path / "model").predict(unseen["text"])
+    np.testing.assert_array_equal(saved[COORDINATES], atlas.predict(unseen["text"]))
+    with pytest.raises(InputError, match="needs points"):
+        atlas.score(unseen["text"], unseen["region"])
+
+
+def test_ragged_points_and_counts_that_are_text_are_named(posts):
+    with pytest.raises(InputError, match="unknown point"):
+        clone(SMALL).fit(["a", "b"], [(41.9, 12.5), None])
+    words = pd.DataFrame({"region": ["Veneto"], "word": ["ostrega"], "count": ["5"]})
+    with pytest.raises(InputError, match="each count"):
+        clone(SMALL).fit(posts["text"], posts["region"], words)

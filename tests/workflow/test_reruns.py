@@ -128,3 +128,10 @@ def test_an_added_method_builds_only_itself(finished):
 
 def test_a_vocabulary_without_posts_does_not_read_them(finished):
     assert "posts/" not in finished.plan(lexicon={"from_posts": False})["vocabulary"]["input"]
+
+
+def test_another_order_of_members_or_methods_is_a_change(finished):
+    swapped = {"first": "logreg_lexicon", "fallback": "contrastive"}
+    methods = {"entropy_ensemble": swapped, "stack": {"members": ["geobert_kmeans", "atlas"]}}
+    assert rebuilt(finished.plan(methods=methods)) == {"entropy_ensemble:entropy_ensemble", "stack:stack"}
+    assert finished.plan(run=finished.settings["run"][::-1]).keys() == SUMMING_UP

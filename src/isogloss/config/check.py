@@ -66,6 +66,7 @@ def _keys_beside(location: list[str]) -> list[str]:
 
 def check_experiment(experiment: Experiment) -> None:
     boundary_path(experiment.area)
+    _refuse_braces("area", experiment.area)
     methods = needed_methods(experiment)
     for name in methods:
         _check_members(name, experiment)
@@ -124,6 +125,7 @@ def _check_encoder(name: str, experiment: Experiment, heirs: tuple[str, ...] = (
     if name in heirs:
         raise InputError(f"The encoders {', '.join(heirs)} start from each other in a circle.")
     if name not in experiment.encoders:
+        _refuse_braces("encoder", name)
         if name.startswith((".", "/")) and not Path(name).is_dir():
             raise InputError(f"The encoder folder {name} does not exist.")
         return
@@ -139,6 +141,7 @@ def _check_encoder(name: str, experiment: Experiment, heirs: tuple[str, ...] = (
 
 def _check_files(key: str, sources: list[str], advice: str = "") -> None:
     for source in sources:
+        _refuse_braces(key, source)
         if not is_url(source) and not Path(source).is_file():
             fault = "is a folder, not a file" if Path(source).is_dir() else "does not exist"
             raise InputError(f"{key}: {source} {fault}. {advice}".strip())
@@ -148,3 +151,8 @@ def _check_local(key: str, sources: list[str]) -> None:
     for url in filter(is_url, sources):
         raise InputError(f"{key} takes files, not addresses. Download {url} first.")
     _check_files(key, sources)
+
+
+def _refuse_braces(key: str, path: str) -> None:
+    if re.search(r"\{.*\}", path):
+        raise InputError(f"{key}: Snakemake would take the braces in {path} for a wildcard. Rename it.")

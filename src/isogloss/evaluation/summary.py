@@ -9,17 +9,17 @@ from isogloss.evaluation.scores import SCORES
 from isogloss.posts.sample import MODEL_WRITTEN, SAMPLE_CAUTION
 
 
-def summary(results: Path) -> str:
-    """The scores and the report's place, as far as they exist: a run may have had another target."""
+def summary(results: Path, current: set[Path]) -> str:
+    """The scores and the report's place, if they are `current`: a run may have had another target."""
     parts = []
-    if (results / "scores.tsv").is_file():
+    if results / "scores.tsv" in current:
         scores = read_result(results / "scores.tsv")
         parts.append(_shown(scores[["method", "split", "n", *SCORES]]))
-        if (seeds := results / "tables" / "seeds.tsv").is_file() and len(spread := read_result(seeds)):
+        if len(spread := read_result(results / "tables" / "seeds.tsv")):
             parts.append(f"Mean and standard deviation over seeds:\n{_shown(spread)}")
         if (scores["data"] == MODEL_WRITTEN).any():
             parts.append(SAMPLE_CAUTION)
-    if (results / "report.html").is_file():
+    if results / "report.html" in current:
         parts.append(f"Report: {results / 'report.html'}")
     return "\n" + "\n\n".join(parts)
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -103,13 +104,18 @@ class Atlas(BaseEstimator):
         gold = _labels(y, self.model_.area, len(predicted))
         if self.predicts_points_:
             errors = haversine(predicted, gold[COORDINATES])
+            if np.isnan(errors).all():
+                raise InputError("This atlas was fitted on points, so y needs points to score it.")
             return -float(summarise_km(errors[~np.isnan(errors)], self.metric))
         known, indices = gold["region"].notna().to_numpy(), self.model_.area.region_indices
         return macro_f1(indices(gold["region"])[known], indices(self._regions.loc[predicted])[known])
 
     def save(self, folder: str | Path) -> None:
         """Write a model folder, for `isogloss.load` and the command line."""
-        save(self._placed_model(), folder)
+        model = self._placed_model()
+        check_metric(self.metric)  # it may have been set since the fit, which serves both metrics
+        decoder = replace(model.decoder, metric=self.metric)
+        save(AtlasModel(model.area, decoder, model.table, model.calibration), folder)
 
     def _table(self, texts: Iterable[str]) -> pd.DataFrame:
         check_is_fitted(self)
@@ -132,6 +138,8 @@ class Atlas(BaseEstimator):
 def _checked_words(words: pd.DataFrame, area: Area) -> pd.DataFrame:
     if not isinstance(words, pd.DataFrame) or not {"region", "word", "count"} <= set(words):
         raise InputError("words must be a table with the columns region, word and count.")
+    if not pd.api.types.is_numeric_dtype(words["count"]) or not (words["count"] >= 0).all():
+        raise InputError("words: each count must be a number, 0 or more.")
     return words.assign(region=check_labels(words[["region"]], "words", area)["region"].array)
 
 
@@ -142,6 +150,10 @@ def _numbered(labels: Any, area: Area) -> bool:
 
 
 def _labels(labels: Any, area: Area, count: int) -> pd.DataFrame:
+    try:
+        np.asarray(labels)
+    except ValueError:
+        raise InputError("y mixes pairs with other values. Write (nan, nan) for an unknown point.") from None
     if _numbered(labels, area):
         if np.min(labels) < 0 or np.max(labels) >= len(area.regions):
             raise InputError(f"y: the regions of {area.name} have the numbers 0 to {len(area.regions) - 1}.")

@@ -1,0 +1,85 @@
+"""Ways in which a run could succeed and leave the results of an earlier experiment."""
+
+import shutil
+
+import geopandas as gpd
+import pandas as pd
+import pytest
+from shapely import box
+from workflow.project import Project, jobs_in
+
+POSTS = "text,latitude,longitude\nciao,45.5,9.25\nsalve,45.5,10.25\n"
+MOVED = POSTS.replace("45.5", "45.75")
+SCORES, PREDICTED = "results/mine/scores.tsv", "results/mine/predictions/centroid/dev.parquet"
+
+
+def draw(path, border=10, names=("West", "East")):
+    halves = [box(9, 45, border, 46), box(border, 45, 11, 46)]
+    gpd.GeoDataFrame({"name": names}, geometry=halves, crs=4326).to_file(path)
+
+
+@pytest.fixture
+def project(tmp_path):
+    draw(tmp_path / "area.geojson")
+    for name in ("train.csv", "dev.csv"):
+        (tmp_path / name).write_text(POSTS)
+    data = {"train": "train.csv", "dev": "dev.csv"}
+    return Project(tmp_path, {"name": "mine", "area": "area.geojson", "data": data, "run": ["centroid"]})
+
+
+def built(project, target, column, **changes):
+    project.run(target, "--cores", "1", **changes)
+    return pd.read_parquet(project.folder / target)[column].tolist()
+
+
+def regions(project, **changes):
+    return built(project, "results/mine/posts/train.parquet", "region", **changes)
+
+
+def test_a_changed_boundary_reaches_the_posts(project):
+    assert regions(project) == ["West", "East"]
+    draw(project.folder / "area.geojson", border=10.8)
+    assert regions(project) == ["West", "West"]
+
+
+def test_a_shapefile_s_names_are_watched_in_upper_case_too(project):
+    for name, names in [("old", ("West", "East")), ("new", ("Left", "Right"))]:
+        draw(project.folder / f"{name}.shp", names=names)
+    for part in project.folder.glob("old.*"):
+        part.rename(part.with_name(part.name.upper()))
+    assert regions(project, area="OLD.SHP") == ["West", "East"]
+    (project.folder / "new.dbf").replace(project.folder / "OLD.DBF")
+    assert regions(project, area="OLD.SHP") == ["Left", "Right"]
+
+
+def test_a_failed_run_fails_again_until_its_cause_is_gone(project):
+    assert built(project, PREDICTED, "latitude") == [45.5, 45.5]
+    (project.folder / "train.csv").write_text(MOVED + "uè,north,9\n")
+    for _ in range(2):
+        assert "train.csv, line 4" in project.run(PREDICTED, "--cores", "1", fails=True)
+    (project.folder / "train.csv").write_text(MOVED)
+    assert built(project, PREDICTED, "latitude") == [45.75, 45.75]
+
+
+def test_results_without_a_record_are_made_again(project):
+    assert regions(project) == ["West", "East"]
+    shutil.rmtree(project.folder / ".snakemake")
+    (project.folder / "other.csv").write_text(POSTS.replace("10.25", "9.75"))
+    shutil.copystat(project.folder / "train.csv", project.folder / "other.csv")
+    assert regions(project, data={"train": "other.csv"}) == ["West", "West"]
+
+
+def test_a_corpus_follows_its_model_after_the_shards_are_deleted(project):
+    project.settings["locate"] = {"files": {"corpus": "dev.csv"}, "method": "centroid"}
+    assert built(project, "results/mine/located/corpus.parquet", "latitude") == [45.5, 45.5]
+    shutil.rmtree(project.results / "shards")
+    (project.folder / "train.csv").write_text(MOVED)
+    assert built(project, "results/mine/located/corpus.parquet", "latitude") == [45.75, 45.75]
+
+
+def test_scores_are_printed_only_if_the_run_vouches_for_them(project):
+    assert "median_km" in project.run(SCORES, "--cores", "1")
+    (project.folder / "train.csv").write_text(MOVED)
+    printed = project.run("results/mine/models/centroid", "--cores", "1")
+    assert "train_baseline:centroid" in jobs_in(printed)
+    assert "median_km" not in printed
