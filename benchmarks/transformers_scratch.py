@@ -7,6 +7,7 @@ from pathlib import Path
 from corpora import corpus_parser, errors_km, read_area, read_split
 
 from isogloss.config.neural import Pretraining, Training, TransformerRecipe
+from isogloss.models.neural.checkpoints import discard_state
 from isogloss.models.neural.finetune import fine_tune
 from isogloss.models.neural.masked import pretrain_masked
 from isogloss.models.neural.tokenizer import train_tokenizer
@@ -39,6 +40,7 @@ def main():
         print(" ", {key: value for key, value in model.training.items() if key != "history"})
         for split, posts in (("dev", dev), ("test", test)):
             print(" ", split, errors_km(model.guess(posts["text"].tolist()).points, posts), flush=True)
+        discard_state(state / head)
 
 
 if __name__ == "__main__":

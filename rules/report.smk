@@ -2,7 +2,7 @@ from isogloss.report.contents import CAPTIONS, PUBLISHED, TEMPLATES
 from isogloss.report.contents import as_built, figure_names, methods_of, table_names
 
 BUILT = as_built(EXPERIMENT)
-RECTIFICATION = [each for name in of_kind("rectified")[:1] for each in (name, METHODS[name].base)]
+RECTIFICATION = [each for name in methods_of(BUILT, "rectified")[:1] for each in (name, METHODS[name].base)]
 SOURCES = [
     (split, source, *on_disk([source])) for split in ("train", *SPLITS) for source in getattr(DATA, split)
 ]

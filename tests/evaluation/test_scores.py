@@ -72,3 +72,17 @@ def test_quotes_and_spaces_that_another_program_changed_do_not_matter():
 def test_predictions_that_do_not_match_are_refused(gold, predictions, message):
     with pytest.raises(InputError, match=message):
         evaluate(gold, predictions)
+
+
+@pytest.mark.parametrize(
+    ("gold", "guessed", "f1"),
+    [
+        (["Bozen/Bolzano", "Trento"], ["Bozen", "Trento"], 1),
+        (["Bozen", "Trento"], ["Bozen/Bolzano", "Trento"], 1),
+        (["Bern", "Bern/Jura"], ["Bern", "Bern"], (2 / 3 + 0) / 2),
+        (["Bern", "Bern"], ["Bern", "Bern/Jura"], 2 / 3),
+        (["Bern/Jura", "Bern/Biel"], ["Bern", "Bern"], 0),
+    ],
+)
+def test_a_name_in_two_languages_is_one_region_unless_both_are_in_use(gold, guessed, f1):
+    assert evaluate(table(gold), table(guessed))["macro_f1"] == pytest.approx(f1)

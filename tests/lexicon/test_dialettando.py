@@ -103,6 +103,8 @@ def test_resumes_after_the_site_fails(server, run, tmp_path):
         ("/robots.txt", Reply(status=403), "nothing may be crawled"),
         ("/robots.txt", Reply(status=500), "nothing may be crawled"),
         ("/robots.txt", redirect("/robots.txt"), "too many redirects"),
+        ("/", redirect("/gone"), "HTTP 404: 1"),
+        ("/robots.txt", Reply(b"# citt\xe0\nUser-agent: *\nDisallow: /"), "forbidden by robots.txt: 1"),
         ("/", Reply(status=404), "HTTP 404: 1"),
         ("/", Reply(b"%PDF", headers={"Content-Type": "application/pdf"}), "not HTML"),
         ("/", Reply("<title>Lazio</title>più".encode("cp1252"), headers=UNDECLARED), "not UTF-8 text"),
@@ -125,7 +127,7 @@ def test_pages_without_a_region_say_how_to_crawl_again(site, run):
         run()
 
 
-@pytest.mark.parametrize(("head", "encoding"), [("", "utf-8"), ('<meta charset="windows-1252">', "cp1252")])
+@pytest.mark.parametrize(("head", "encoding"), [("", "utf-8"), ('<meta charset="ISO-8859-1">', "cp1252")])
 def test_a_page_is_read_as_it_declares_or_as_utf_8(server, run, head, encoding):
-    server.serve("/", Reply(f"{head}<title>Lazio</title>più però".encode(encoding), headers=UNDECLARED))
-    assert run() == [["Lazio", "più però"]]
+    server.serve("/", Reply(f"{head}<title>Lazio</title>più l’ommo".encode(encoding), headers=UNDECLARED))
+    assert run() == [["Lazio", "più l’ommo"]]

@@ -26,7 +26,7 @@ def test_a_whole_file_counts_for_each_of_its_regions(read):
 
 def test_labels_are_regions_or_stand_for_some(read):
     labels = {"NAP": ["Campania", "molise"], "VEC": []}
-    rows = read(b'emilia-romagna\tsocmel\nNAP\t"jamme\tja\nVEC\tschei\nMolise\t\n', labels=labels)
+    rows = read(b'emilia-romagna/Emeglia\tsocmel\nNAP\t"jamme\tja\nVEC\tschei\nMolise\t\n', labels=labels)
     assert rows == [("Emilia Romagna", "socmel"), ("Campania", '"jamme\tja'), ("Molise", '"jamme\tja')]
 
 

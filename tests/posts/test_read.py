@@ -10,7 +10,7 @@ import pytest
 
 from isogloss.config.limits import MAX_LINE_BYTES, MAX_TEXT_CHARACTERS
 from isogloss.errors import InputError
-from isogloss.posts.labels import region_key
+from isogloss.posts.labels import region_key, speller
 from isogloss.posts.read import read_gold, read_posts, read_predictions
 
 COLUMNS = ["id", "text", "region", "latitude", "longitude"]
@@ -30,7 +30,8 @@ def delimited(rows, **dialect):
 
 
 CSV = delimited([COLUMNS, *ROWS])
-JSON_LINES = "".join(json.dumps(dict(zip(COLUMNS, row, strict=True))) + "\n" for row in ROWS)
+RECORDS = CLEAN.to_dict("records")
+JSON_LINES = "".join(json.dumps(row) + "\n" for row in RECORDS)
 DECIMAL_COMMAS = [[*row[:3], *(str(cell).replace(".", ",") for cell in row[3:])] for row in ROWS]
 SAVED = {
     "plain.csv": CSV,
@@ -43,11 +44,16 @@ SAVED = {
     "extra.csv": delimited([["", *COLUMNS, "note", ""], *([1, *row, "x", ""] for row in ROWS)]),
     "title.csv": delimited([["Tweet"], [], COLUMNS, ROWS[0], [], [""] * 5, *ROWS[1:], []]),
     "cat.csv": delimited([COLUMNS, *ROWS[:2], COLUMNS, *ROWS[2:]]),
+    "cat-excel.csv": "".join("\ufeff" + delimited([COLUMNS, *rows]) for rows in (ROWS[:2], ROWS[2:])),
+    "cat-marked.jsonl": "".join("\ufeff" + line + "\n" for line in JSON_LINES.splitlines()),
+    "one-line.json": json.dumps(
+        {"type": "FeatureCollection", "features": [{"geometry": None, "properties": row} for row in RECORDS]}
+    ),
     "spelling.csv": CSV.replace("Emilia Romagna", "emilia-romagna").replace("d'Aosta", "d’Aosta"),
     "official.csv": CSV.replace("d'Aosta", "d'Aosta/Vallée d'Aoste").replace("Lazio", " LAZIO"),
     "no-regions.csv": delimited([row[:2] + row[3:] for row in [COLUMNS, *ROWS]]),
     "plain.jsonl": JSON_LINES,
-    "list.json": json.dumps(CLEAN.to_dict("records"), indent=1),
+    "list.json": json.dumps(RECORDS, indent=1),
 }
 
 
@@ -252,3 +258,13 @@ def test_workbook_with_merged_cells_and_other_sheets(tmp_path):
     book.save(tmp_path / "p.xlsx")
     with pytest.raises(InputError, match="Found: posts, more"):
         read_posts(tmp_path / "p.xlsx")
+
+
+def test_names_are_spelled_in_one_language_or_two_but_never_from_nothing():
+    spelled = speller(["Valle d'Aosta/Vallée d'Aoste", "Bern/Jura", "Bern/Biel", "?"])
+    assert spelled("valle daosta") == "Valle d'Aosta/Vallée d'Aoste"
+    assert [spelled(name) for name in ("Bern", "", "-", "?")] == [None, None, None, "?"]
+
+
+def test_a_prediction_may_be_anywhere(save, italy):
+    assert read_predictions(save("p.csv", "lat,lon\n40,-175\n"), italy)["longitude"].tolist() == [-175]

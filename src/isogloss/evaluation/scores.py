@@ -61,10 +61,16 @@ def _region_numbers(gold: pd.Series, predicted: pd.Series) -> Array:
     true, guessed = (side.dropna().unique().tolist() for side in (gold, predicted))
     numbered = {all(map(str.isdigit, names)) for names in (true, guessed) if names}
     if len(numbered) > 1 and set(true).isdisjoint(guessed):
-        raise InputError("One file gives regions by number, and the other by name. Add --area, or use names.")
-    as_true, as_guessed = speller(true), speller(guessed)
-    keys = {name: region_key(as_true(name) or name) for name in guessed}
-    keys |= {name: keys.get(as_guessed(name), region_key(name)) for name in true}
+        raise InputError(
+            "One file gives regions by number, and the other by name. Use names. "
+            "A Parquet file's numbers can also be named by --area."
+        )
+    keys, as_true = {name: region_key(name) or name for name in true + guessed}, speller(true)
+    used = {keys[name] for name in guessed}
+    for name in guessed:
+        # Predictions that hold both names, such as Bern and Bern/Jura, mean two regions.
+        if (match := as_true(name)) and keys[match] not in used:
+            keys[name] = keys[match]
     return pd.factorize(pd.concat([gold, predicted]).map(keys))[0]
 
 

@@ -1,5 +1,6 @@
 """A polite crawl of one site, which keeps each page as it comes."""
 
+import codecs
 import logging
 import re
 import time
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 MAX_PAGE_BYTES = 2 * 2**20
 _FAILURES_IN_A_ROW = 5
 _ROBOTS_REDIRECTS = 5
+_AS_BROWSERS_READ = {"iso8859-1": "cp1252", "ascii": "cp1252", "utf-8": "utf-8-sig"}
 _NOT_A_PAGE = re.compile(r"\.(jpe?g|png|gif|svg|ico|css|js|pdf|zip|mp[34]|wav|docx?)$", re.IGNORECASE)
 _SESSION_FIELD = re.compile(r"-?session|phpsessid=|jsessionid=|sid=", re.IGNORECASE)
 
@@ -145,9 +147,12 @@ def _content(answer: requests.Response, media: str) -> dict[str, str]:
         in_header[1] if in_header else EncodingDetector.find_declared_encoding(bytes(body), is_html=True)
     )
     try:
-        return {"html": body.decode(encoding or "utf-8").removeprefix("\ufeff")}
+        codec = codecs.lookup(encoding or "utf-8").name
+        # robots.txt's rules are ASCII, whatever its comments hold.
+        text = body.decode(_AS_BROWSERS_READ.get(codec, codec), "strict" if media else "replace")
     except (UnicodeError, LookupError):
         return {"problem": f"not {encoding or 'UTF-8'} text"}
+    return {"html": text}
 
 
 def _links(page: Page) -> Iterator[Page]:

@@ -34,7 +34,7 @@ def crawl(settings: Dialettando, folder: Path, contact: str = "") -> None:
         problems: Counter[str] = Counter()
         for page in Crawler(settings, session, kept).pages():
             page.save(draft)
-            problems[page.problem or "fetched"] += 1
+            problems[page.problem or ("redirected" if page.moved_to else "fetched")] += 1
         if not problems["fetched"]:
             shutil.rmtree(kept)  # or the next crawl would read the same pages and fail unseen
             tally = "; ".join(f"{problem}: {count}" for problem, count in problems.most_common(5))

@@ -1,12 +1,13 @@
 """A user's word lists and plain text as dialect text."""
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from isogloss.config.lexicon import Source
 from isogloss.errors import InputError, suggestion
 from isogloss.lexicon.dialect_text import OWN_FILE, write_text
-from isogloss.posts.labels import region_key, speller
+from isogloss.posts.labels import speller
 
 
 def read_source(source: Source, regions: list[str], out: Path) -> None:
@@ -27,7 +28,8 @@ def spelled(names: list[str], regions: list[str], owner: str) -> list[str]:
 def _passages(source: Source, regions: list[str]) -> Iterator[tuple[list[str], str]]:
     whole_file = spelled(source.region, regions, source.path)
     named = {region: [region] for region in regions} | source.labels
-    labels = {region_key(label): spelled(names, regions, source.path) for label, names in named.items()}
+    labels = {label: spelled(names, regions, source.path) for label, names in named.items()}
+    as_labelled = cache(speller(list(labels)))
     for number, line in _lines(Path(source.path)):
         if whole_file:
             yield whole_file, line.strip()
@@ -38,13 +40,13 @@ def _passages(source: Source, regions: list[str]) -> Iterator[tuple[list[str], s
                 f"{source.path}, line {number}: expected a label, a tab and then words. "
                 "If the whole file is from one region, give its `region`."
             )
-        if region_key(label) not in labels:
+        if (known := as_labelled(label)) is None:
             raise InputError(
                 f"{source.path}, line {number}: '{label}' is neither a region nor a key of `labels`. "
                 + suggestion(label, [*regions, *source.labels])
             )
         if text.strip():
-            yield labels[region_key(label)], text.strip()
+            yield labels[known], text.strip()
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:

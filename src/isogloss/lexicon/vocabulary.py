@@ -36,7 +36,10 @@ _JUNK = regex.compile(
 def build_vocabulary(
     counts: pd.DataFrame, train: pd.DataFrame | None, settings: Lexicon, area_language: str = ""
 ) -> pd.DataFrame:
-    """`region, word, source, count`: each region's dialect words, the most frequent first."""
+    """`region, word, source, count`: each region's dialect words, the most frequent first.
+
+    `train` is None where `from_posts` is off, so that the job does not depend on the posts.
+    """
     standard = languages.standard_language(settings.standard, area_language)
     tables = [counts]
     if train is not None:

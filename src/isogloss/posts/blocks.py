@@ -1,6 +1,5 @@
 """A text file of any size, as blocks of whole lines."""
 
-import codecs
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
@@ -27,7 +26,7 @@ class Block(NamedTuple):
 
 
 def read_blocks(file: IO[bytes], source: str) -> Iterator[Block]:
-    pending, line = file.read(BLOCK_BYTES).removeprefix(codecs.BOM_UTF8), 1
+    pending, line = file.read(BLOCK_BYTES), 1
     # Excel for Mac ends lines with a lone CR. In other files, one is part of a text.
     lone_cr = b"\r" in pending.partition(b"\n")[0][:-1] and pending.count(b"\r") > 2 * pending.count(b"\n")
     ending = b"\r" if lone_cr else b"\n"
@@ -45,9 +44,9 @@ def read_blocks(file: IO[bytes], source: str) -> Iterator[Block]:
 
 def _decode(data: bytes, source: str, first_line: int) -> str:
     try:
-        return data.decode("utf-8")
+        return data.decode("utf-8-sig").replace("\n\ufeff", "\n")  # files joined with cat keep their marks
     except UnicodeDecodeError as error:
-        line = first_line + data.count(b"\n", 0, error.start)
+        line = first_line + error.object.count(b"\n", 0, error.start)
         raise InputError(
             f"{source}, line {line}: this is not UTF-8 text. Save the file as UTF-8 "
             "(in Excel: Save As, then 'CSV UTF-8' or 'Excel Workbook')."

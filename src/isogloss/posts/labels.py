@@ -1,6 +1,7 @@
 """A file's regions and coordinates: parsed, and checked against the area."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -24,15 +25,21 @@ def region_key(name: str) -> str:
 
 def speller(regions: Sequence[str]) -> Callable[[str], str | None]:
     """A function that gives a name as `regions` spell it, or None if it is none of them."""
-    by_key = {region_key(region): region for region in regions} | {region: region for region in regions}
+    by_key = {key: region for region in regions if (key := region_key(region))}
+    by_key |= {region: region for region in regions}
+    # Official lists give some regions in two languages: Valle d'Aosta/Vallée d'Aoste.
+    counts = Counter(map(_first_key, regions))
+    by_first = {key: region for region in regions if (key := _first_key(region)) and counts[key] == 1}
 
     def spelled(name: str) -> str | None:
-        # Official lists give some regions in two languages: Valle d'Aosta/Vallée d'Aoste.
-        return (
-            by_key.get(name) or by_key.get(region_key(name)) or by_key.get(region_key(name.partition("/")[0]))
-        )
+        key = region_key(name)
+        return by_key.get(name) or by_key.get(key) or by_key.get(_first_key(name)) or by_first.get(key)
 
     return spelled
+
+
+def _first_key(name: str) -> str:
+    return region_key(name.partition("/")[0])
 
 
 def refuse_rows(bad: Array, lines: pd.Index, source: str, problem: Callable[[int], str]) -> None:
@@ -95,7 +102,8 @@ def locate_points(points: Array, lines: pd.Index, source: str, area: Area, outsi
 
     refuse_rows(away > outside_km, lines, source, problem)
     beyond = f"the post lies across the 180th meridian from {area.name}, which is not supported. Remove it."
-    refuse_rows(np.abs(points[:, 1] - area.centres[0, 1]) > 180, lines, source, lambda _: beyond)
+    if np.isfinite(outside_km):
+        refuse_rows(np.abs(points[:, 1] - area.centres[0, 1]) > 180, lines, source, lambda _: beyond)
     return _names_at(area.regions, found, lines)
 
 

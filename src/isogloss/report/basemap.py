@@ -41,9 +41,9 @@ def outline(shape: Any) -> Path:
     return Path.make_compound_path(*(Path(shapely.get_coordinates(ring), closed=True) for ring in rings))
 
 
-def colour_bar(axes: Axes, colours: Any, label: str, **options: Any) -> Any:
+def colour_bar(axes: Axes, colours: Any, label: str) -> Any:
     bar = axes.figure.colorbar(
-        colours, ax=axes, location="bottom", fraction=0.04, shrink=0.6, aspect=28, pad=0.01, **options
+        colours, ax=axes, location="bottom", fraction=0.04, shrink=0.6, aspect=28, pad=0.01
     )
     bar.outline.set_visible(False)
     bar.ax.tick_params(labelsize=9, length=0)

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from isogloss.evaluation.scores import SCORES
+from isogloss.report.answers import percent
 
 HEADINGS = {
     "n": "Posts",
@@ -22,7 +23,7 @@ HEADINGS = {
     "memory_mb": "Peak MB",
     "sha256": "SHA-256",
 }
-_SHARES = {"kept": "{:.0%}", "coverage": "{:.1%}", "confidence": "{:.0%}"}
+_SHARES = {"kept": "{:.0%}", "coverage": "{:.1%}"}
 _FORMATS = _SHARES | {"learning_rate": "{:.2g}", "seconds": "{:,.1f}", "cpu_seconds": "{:,.1f}"}
 _SIGNIFICANCE = 0.05
 
@@ -52,6 +53,8 @@ class Grid:
 def shown(column: str, value: Any) -> str:
     if pd.isna(value) or isinstance(value, str):
         return "" if pd.isna(value) else value
+    if column == "confidence":
+        return percent(value)
     if "f1" in column:
         return f"{100 * value:.2f}"
     return _FORMATS.get(column, "{:,.2f}" if "_km" in column else "{:,.0f}").format(value)

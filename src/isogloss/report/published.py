@@ -1,10 +1,9 @@
 """Published results, shown only beside scores on the very same posts."""
 
-import hashlib
-
 import pandas as pd
 
 from isogloss.evaluation.scores import SCORES
+from isogloss.files import digest
 from isogloss.report.contents import PUBLISHED
 from isogloss.report.results import Results
 
@@ -15,7 +14,7 @@ _COLUMNS = ["data_set", "recognised_by", "system", "source", "train_posts", *SCO
 def fingerprint(texts: "pd.Series") -> str:
     """Ignores the posts' order, and all but their ASCII letters: copies differ in spaces and quoting."""
     letters = sorted(texts.str.replace("[^A-Za-z]+", "", regex=True))
-    return hashlib.sha256("\n".join(letters).encode()).hexdigest()[:16]
+    return digest("\n".join(letters))[:16]
 
 
 def published_for(posts: pd.DataFrame, area: str, split: str) -> pd.DataFrame:

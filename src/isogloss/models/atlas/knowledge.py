@@ -14,7 +14,7 @@ from isogloss.models.atlas.counting import Counting
 from isogloss.models.atlas.features import LONG_NGRAM, SHORT_NGRAM, WORD
 from isogloss.models.atlas.shipped import SHIPPED_POSTS, SHIPPED_WORDS, WRITTEN_POSTS
 from isogloss.models.atlas.tokens import word_hashes
-from isogloss.posts.labels import region_key
+from isogloss.posts.labels import speller
 from isogloss.posts.read import check_labels, read_posts
 
 _MIN_REAL_POSTS = 50
@@ -69,7 +69,7 @@ def standard_words(language: str) -> list[str]:
 
 def _is_italy(area: Area) -> bool:
     """Whether the area has Italy's regions, be its boundary ours or the user's."""
-    return set(map(region_key, _word_lists()["region"])) == set(map(region_key, area.regions))
+    return set(map(speller(area.regions), _word_lists()["region"])) == set(area.regions)
 
 
 def _word_lists() -> pd.DataFrame:

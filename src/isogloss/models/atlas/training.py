@@ -12,7 +12,7 @@ from isogloss.config.recipes import AtlasRecipe
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
 from isogloss.geo.cells import Cells, build_cells
-from isogloss.geo.distance import COORDINATES, Array
+from isogloss.geo.distance import Array
 from isogloss.models.atlas.calibration import Calibration
 from isogloss.models.atlas.counting import Counting, CountMaps
 from isogloss.models.atlas.features import Corpus, Sparse, length_of
@@ -21,7 +21,7 @@ from isogloss.models.atlas.knowledge import gather, standard_words
 from isogloss.models.atlas.model import AtlasModel
 from isogloss.models.atlas.ridge import RidgeMaps
 from isogloss.models.atlas.table import Table
-from isogloss.models.labels import labelled, labels_of
+from isogloss.models.labels import labelled, labels_of, points_of
 from isogloss.models.maps.decoder import Decoder
 from isogloss.models.maps.mixing import fit_weights
 
@@ -51,9 +51,7 @@ def train_atlas(
     dev = train.iloc[:0] if dev is None else labelled(dev, "dev")
     dev = dev[~dev["text"].isin(pd.concat([train["text"], written["text"]]))]  # they would reward remembering
     dev = dev.sample(min(len(dev), _MOST_HELD_OUT), random_state=seed)
-    cells = build_cells(
-        area, *labels_of(train, area), recipe.cells, written[COORDINATES].to_numpy(dtype=float)
-    )
+    cells = build_cells(area, *labels_of(train, area), recipe.cells, points_of(written))
 
     parts = [train, *(source.table for source in sources), dev]
     edges = np.cumsum([0, *map(len, parts)])
