@@ -1,7 +1,7 @@
 rule download_dump:
     """Fetch one Wikipedia edition, and verify it."""
     output:
-        directory(f"{OUT}/downloads/wikipedia/{{edition}}"),
+        directory(DUMP),
     log:
         f"{OUT}/logs/download_dump/{{edition}}.log",
     localrule: True
@@ -10,7 +10,7 @@ rule download_dump:
     resources:
         connections=1,
     params:
-        settings=LEXICON.wikipedia.model_dump_json(include={"base_url", "layout", "date"}),
+        settings=DUMP_SETTINGS,
     script:
         "../workflow/scripts/download_dump.py"
 
@@ -43,7 +43,7 @@ rule parse_dump:
 rule crawl_dialettando:
     """Fetch Dialettando's pages, and keep them."""
     output:
-        directory(f"{OUT}/downloads/dialettando"),
+        directory(CRAWL),
     log:
         f"{OUT}/logs/crawl_dialettando.log",
     localrule: True
@@ -52,7 +52,7 @@ rule crawl_dialettando:
     resources:
         connections=1,
     params:
-        settings=LEXICON.dialettando.model_dump_json(exclude={"delay"}),
+        settings=CRAWL_SETTINGS,
     script:
         "../workflow/scripts/crawl_dialettando.py"
 

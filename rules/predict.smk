@@ -97,7 +97,8 @@ rule locate_shard:
 rule gather:
     """Join the located shards in the input's order."""
     input:
-        located_shards,
+        located=located_shards,
+        cut=rules.shard.output,  # or Snakemake forgets that job once it has listed the shards
     output:
         f"{OUT}/located/{{corpus}}.parquet",
     log:

@@ -29,10 +29,8 @@ def url_of(wildcards):
 
 
 def content_of(files):
-    """A param that follows the user's files. Snakemake misses one that is replaced by an older one."""
-    return lambda wildcards: [
-        content_hash(path) for path in files(wildcards) if not path.startswith(f"{OUT}/")
-    ]
+    """A param that follows the files' content. Snakemake misses one that is replaced by an older one."""
+    return lambda wildcards: [content_hash(path) for path in files(wildcards) if Path(path).is_file()]
 
 
 def files_in(folder):
@@ -63,6 +61,11 @@ def located_shards(wildcards):
     return expand(rules.locate_shard.output[0], corpus=wildcards.corpus, shard=shards)
 
 
+# A download's name tells its settings, so that other settings never delete it or pass it off as theirs.
+DUMP_SETTINGS = LEXICON.wikipedia.model_dump_json(include={"base_url", "layout", "date"})
+CRAWL_SETTINGS = LEXICON.dialettando.model_dump_json(exclude={"delay"})
+DUMP = f"{OUT}/downloads/wikipedia-{digest(DUMP_SETTINGS)[:8]}/{{edition}}"
+CRAWL = f"{OUT}/downloads/dialettando-{digest(CRAWL_SETTINGS)[:8]}"
 OWN_FILES = {digest(source.model_dump_json())[:8]: source for source in LEXICON.files}
 DIALECT_TEXT = [
     *[f"{OUT}/lexicon/wikipedia/{edition}.parquet" for edition in sorted(LEXICON.wikipedia.editions)],
@@ -76,4 +79,4 @@ def own_file(wildcards):
 
 
 def dump_of(wildcards):
-    return [LEXICON.wikipedia.local.get(wildcards.edition, f"{OUT}/downloads/wikipedia/{wildcards.edition}")]
+    return [LEXICON.wikipedia.local.get(wildcards.edition, DUMP.format(edition=wildcards.edition))]

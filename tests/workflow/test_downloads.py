@@ -1,5 +1,7 @@
 """The download rules against a server that misbehaves, and runs that are killed or collide."""
 
+import os
+import shutil
 from contextlib import suppress
 
 import pandas as pd
@@ -40,7 +42,7 @@ def test_a_dump_with_a_bad_checksum_leaves_nothing_finished(project, server):
     project.settings["lexicon"] = {"wikipedia": serve_dump(server, File(b"damaged"))}
     command = ("results/mine/lexicon/wikipedia/nap.parquet", "--cores", "1")
     assert "does not have the sha1 checksum" in project.run(*command, fails=True)
-    assert not list(project.results.glob("downloads/wikipedia/[!.]*"))
+    assert not list(project.results.glob("downloads/wikipedia-*/[!.]*"))
 
     project.run(*command)
     assert server.paths.count(DUMP) == 2
@@ -77,3 +79,25 @@ def is_at_work(process):
     with suppress(psutil.NoSuchProcess):
         return process.status() != psutil.STATUS_ZOMBIE
     return False
+
+
+def test_a_download_follows_its_settings_and_outlives_a_typo_in_them(project, server):
+    project.settings["lexicon"] = {"wikipedia": serve_dump(server)}
+    command = ("results/mine/lexicon/wikipedia/nap.parquet", "--cores", "1")
+    project.run(*command)
+    shutil.rmtree(project.folder / ".snakemake")
+    project.run(*command, fails=True, lexicon={"wikipedia": {"date": "1999-01-01"}})
+    project.run(*command)
+    assert server.paths.count(DUMP) == 1
+
+
+def test_a_download_that_is_replaced_by_an_older_file_is_read_again(project, server):
+    server.serve("/train.tsv", File(POSTS))
+    command = ("results/mine/posts/train.parquet", "--cores", "1")
+    project.run(*command)
+    assert project.plan(*command) == {}
+    [file] = project.results.glob("downloads/[!.]*.tsv")
+    file.write_bytes(b"".join(POSTS.splitlines(keepends=True)[:4]))
+    os.utime(file, (0, 0))
+    project.run(*command)
+    assert len(pd.read_parquet(project.folder / command[0])) == 3

@@ -1,5 +1,6 @@
 """Ways in which a run could succeed and leave the results of an earlier experiment."""
 
+import os
 import shutil
 
 import geopandas as gpd
@@ -11,6 +12,7 @@ from workflow.project import Project, jobs_in
 POSTS = "text,latitude,longitude\nciao,45.5,9.25\nsalve,45.5,10.25\n"
 MOVED = POSTS.replace("45.5", "45.75")
 SCORES, PREDICTED = "results/mine/scores.tsv", "results/mine/predictions/centroid/dev.parquet"
+LOCATED = "results/mine/located/corpus.parquet"
 
 
 def draw(path, border=10, names=("West", "East")):
@@ -71,10 +73,32 @@ def test_results_without_a_record_are_made_again(project):
 
 def test_a_corpus_follows_its_model_after_the_shards_are_deleted(project):
     project.settings["locate"] = {"files": {"corpus": "dev.csv"}, "method": "centroid"}
-    assert built(project, "results/mine/located/corpus.parquet", "latitude") == [45.5, 45.5]
+    assert built(project, LOCATED, "latitude") == [45.5, 45.5]
     shutil.rmtree(project.results / "shards")
     (project.folder / "train.csv").write_text(MOVED)
-    assert built(project, "results/mine/located/corpus.parquet", "latitude") == [45.75, 45.75]
+    assert built(project, LOCATED, "latitude") == [45.75, 45.75]
+
+
+def test_a_folder_that_has_lost_a_file_is_made_again(project):
+    project.settings["locate"] = {"files": {"corpus": "dev.csv"}, "method": "centroid", "shard_posts": 1}
+    assert built(project, LOCATED, "text") == ["ciao", "salve"]
+    (project.results / "shards/corpus/posts/00000000.parquet").unlink()
+    (project.results / "models/centroid/model.json").unlink()
+    assert built(project, LOCATED, "text") == ["ciao", "salve"]
+    assert (project.results / "models/centroid/model.json").exists()
+    project.run(LOCATED, "--delete-all-output")
+    assert not list(project.results.rglob("*.parquet"))
+
+
+def test_an_output_restored_from_an_older_copy_is_made_again(project):
+    assert regions(project) == ["West", "East"]
+    posts = project.results / "posts" / "train.parquet"
+    pd.read_parquet(posts)[:1].to_parquet(posts)
+    assert regions(project) == ["West"], "an edit is the user's to make"
+    earlier = posts.stat().st_mtime - 60
+    for path in [*project.folder.glob("*.*"), *project.results.rglob("*")]:
+        os.utime(path, (earlier, earlier))
+    assert regions(project) == ["West", "East"]
 
 
 def test_scores_are_printed_only_if_the_run_vouches_for_them(project):

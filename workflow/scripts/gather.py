@@ -3,4 +3,4 @@ from isogloss.posts.stream import stream_rows
 from isogloss.posts.write import write_chunks
 
 with job(snakemake) as (inputs, outputs, _):
-    write_chunks((table for shard in inputs for table in stream_rows(shard)), outputs[0])
+    write_chunks((table for shard in inputs.located for table in stream_rows(shard)), outputs[0])

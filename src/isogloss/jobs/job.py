@@ -14,7 +14,7 @@ from typing import Any
 
 from isogloss.errors import InputError
 from isogloss.files import remove_drafts
-from isogloss.jobs.state import lock_of
+from isogloss.jobs.state import lock_of, note_contents
 
 RUNNER = "ISOGLOSS_RUNNER"  # the variable that holds the id of the Snakemake process which starts the jobs
 _WATCH_SECONDS = 0.5
@@ -36,6 +36,8 @@ def job(snakemake: Any) -> Iterator[tuple[Any, Any, Any]]:
             for output in snakemake.output:
                 remove_drafts(Path(output))
             yield snakemake.input, snakemake.output, snakemake.params
+            for output in snakemake.output:
+                note_contents(output)
     except InputError as error:
         logger.error("Error: %s", error)
         sys.exit(1)

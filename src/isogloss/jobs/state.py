@@ -1,5 +1,6 @@
 """What the workflow keeps between runs, beside Snakemake's own records."""
 
+import json
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -17,6 +18,21 @@ def content_hash(path: str) -> str:
     if not note.exists():
         save_text(note, file_hash(path))
     return note.read_text(encoding="utf-8")
+
+
+def note_contents(output: str) -> None:
+    """Snakemake takes a folder for finished whatever has been deleted from it."""
+    if Path(output).is_dir():
+        save_text(_contents(output), json.dumps([str(path) for path in Path(output).rglob("*")]))
+
+
+def is_whole(output: str) -> bool:
+    parts = json.loads(_contents(output).read_bytes()) if _contents(output).exists() else []
+    return all(Path(path).exists() for path in (output, *parts))
+
+
+def _contents(output: str) -> Path:
+    return _FOLDER / "contents" / digest(output)
 
 
 def lock_of(path: str) -> FileLock:

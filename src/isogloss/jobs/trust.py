@@ -5,22 +5,33 @@ it also records a failed job's new settings, the run after a failure would pass 
 No option changes this, so we add to the step in which it picks the jobs to run.
 """
 
-from pathlib import Path
 from typing import Any
 
 from snakemake.dag import DAG
 
+from isogloss.jobs.state import is_whole
+
+_COPYING_SECONDS = 2  # archives and some file systems round dates
+
 
 def distrust_gaps(downloads: str) -> None:
-    """Also run each job that lacks an output or a record. What is under `downloads` needs no record."""
+    """Also run each job that lacks an output or a record. Names under `downloads` are their own record."""
     pick_jobs = DAG.update_needrun
 
     async def update_needrun(dag: Any, *arguments: Any, **options: Any) -> None:
-        for job in (job for job in dag.jobs if job.output and not dag.finished(job)):
-            if missing := [output for output in job.output if not Path(output).exists()]:
-                dag.reason(job).missing_output.update(missing)
-            elif not (job.output[0].startswith(downloads) or dag.workflow.persistence.has_metadata(job)):
-                dag.reason(job).forced = True
+        for job in (job for job in dag.jobs if not dag.finished(job)):
+            for output in job.output:
+                if not is_whole(output):
+                    dag.reason(job).missing_output.add(output)
+                elif not (output.startswith(downloads) or await _is_recorded(output, dag)):
+                    dag.reason(job).forced = True
         await pick_jobs(dag, *arguments, **options)
 
     DAG.update_needrun = update_needrun
+
+
+async def _is_recorded(output: Any, dag: Any) -> bool:
+    """A file that is older than its record was restored from a copy. A newer one is the user's own edit."""
+    record = dag.workflow.persistence.metadata(output)
+    made = record and record.endtime
+    return bool(made) and (await output.mtime()).local() > made - _COPYING_SECONDS
