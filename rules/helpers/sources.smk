@@ -29,8 +29,13 @@ def url_of(wildcards):
 
 
 def content_of(files):
-    """A param that follows the files' content. Snakemake misses one that is replaced by an older one."""
-    return lambda wildcards: [content_hash(path) for path in files(wildcards) if Path(path).is_file()]
+    """A param that follows the user's files. Snakemake misses one that is replaced by an older one.
+
+    Not for files that the run makes: on a cluster, params are recorded as they were before it began.
+    """
+    return lambda wildcards: [
+        content_hash(path) for path in files(wildcards) if not path.startswith(f"{OUT}/")
+    ]
 
 
 def files_in(folder):

@@ -1,6 +1,5 @@
 """The download rules against a server that misbehaves, and runs that are killed or collide."""
 
-import os
 import shutil
 from contextlib import suppress
 
@@ -89,15 +88,3 @@ def test_a_download_follows_its_settings_and_outlives_a_typo_in_them(project, se
     project.run(*command, fails=True, lexicon={"wikipedia": {"date": "1999-01-01"}})
     project.run(*command)
     assert server.paths.count(DUMP) == 1
-
-
-def test_a_download_that_is_replaced_by_an_older_file_is_read_again(project, server):
-    server.serve("/train.tsv", File(POSTS))
-    command = ("results/mine/posts/train.parquet", "--cores", "1")
-    project.run(*command)
-    assert project.plan(*command) == {}
-    [file] = project.results.glob("downloads/[!.]*.tsv")
-    file.write_bytes(b"".join(POSTS.splitlines(keepends=True)[:4]))
-    os.utime(file, (0, 0))
-    project.run(*command)
-    assert len(pd.read_parquet(project.folder / command[0])) == 3
