@@ -65,7 +65,7 @@ def test_a_word_of_one_cell_gets_the_shrunken_log_ratio():
     corpus = Corpus.of(["x", "x", "y", "y", "y", "y", "z", "z"], 8, standard=[])
     labels = sparse.csr_array(np.eye(4, dtype=np.float32)[[2, 2, 0, 0, 1, 1, 3, 3]])
     maps = np.zeros((len(corpus.keys), 4), np.float32)
-    CountMaps(corpus, labels, CELLS, Counting((1e-3,), (2,), (WORD,))).add_to(
+    CountMaps(corpus, labels, CELLS, Counting((1e-6,), (2,), (WORD,))).add_to(
         maps, corpus.kinds, np.array([1, 0])
     )
     # Twice in a cell that has a quarter of the text, with two pseudo-counts: (2 / 0.25 + 2) / (2 + 2).

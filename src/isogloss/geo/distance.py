@@ -23,8 +23,7 @@ def haversine(first: ArrayLike, second: ArrayLike) -> Array:
 
 
 def pairwise_km(rows: Array, columns: Array) -> Array:
-    """Rows × columns of `haversine`, to within a metre and many times as fast."""
-    return EARTH_RADIUS_KM * np.arccos(np.clip(unit_vectors(rows) @ unit_vectors(columns).T, -1, 1))
+    return haversine(rows[:, None], columns[None])
 
 
 def east_scale(latitude: float) -> float:
