@@ -49,6 +49,7 @@ SAVED = {
     "one-line.json": json.dumps(
         {"type": "FeatureCollection", "features": [{"geometry": None, "properties": row} for row in RECORDS]}
     ),
+    "nested.jsonl": JSON_LINES.replace("{", '{"geo": {"type": "FeatureCollection"}, '),
     "spelling.csv": CSV.replace("Emilia Romagna", "emilia-romagna").replace("d'Aosta", "d’Aosta"),
     "official.csv": CSV.replace("d'Aosta", "d'Aosta/Vallée d'Aoste").replace("Lazio", " LAZIO"),
     "no-regions.csv": delimited([row[:2] + row[3:] for row in [COLUMNS, *ROWS]]),

@@ -70,8 +70,10 @@ def _text_tables(file: IO[bytes], source: str, ending: str) -> Iterator[pd.DataF
     first = head.text.lstrip().partition("\n")[0]
     if first.count("\0") > len(first) / 4:  # UTF-16 with no byte-order mark
         raise InputError(f"{source} is not UTF-8 text. Save it as UTF-8, or give it its format's ending.")
-    whole = first.startswith("[") or first.strip() == "{" or re.search(r'"type": *"FeatureCollection"', first)
-    if ending == ".geojson" or (ending in JSON_ENDINGS and whole):
+    features = ending == ".geojson" or (
+        ending == ".json" and re.search(r'"type": *"FeatureCollection"', first)
+    )
+    if features or (ending in JSON_ENDINGS and (first.startswith("[") or first.strip() == "{")):
         yield json_table(chain([head], blocks), source)
     elif ending in JSON_ENDINGS or is_record(first):
         yield from json_lines_tables(chain([head], blocks), source)
