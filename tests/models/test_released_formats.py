@@ -15,7 +15,7 @@ from isogloss.models.folder import FORMAT
 
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))
 def test_stored_models_open_and_answer_as_they_did(number, tmp_path):
-    shutil.unpack_archive(Path(__file__).with_name(f"format{number}.tar.xz"), tmp_path, filter="data")
+    shutil.unpack_archive(Path(__file__).with_name(f"format{number}.tar.xz"), tmp_path)
     tables = sorted(tmp_path.glob("*.parquet"))
     assert len(tables) == 9
     for table in tables:
