@@ -10,12 +10,12 @@ import pandas as pd
 from corpora import AREAS, corpus_parser, errors_km, read_area, read_split
 
 from isogloss.config.recipes import AtlasRecipe
-from isogloss.evaluation.scores import Outcomes
+from isogloss.evaluation.scores import SCORES, Outcomes
 from isogloss.geo.boundary import build_area
 from isogloss.geo.distance import COORDINATES
 from isogloss.models.atlas import calibration, counting, features, knowledge, ridge, tokens, training
+from isogloss.models.atlas.shipped import WRITTEN_POSTS
 from isogloss.posts.read import read_posts
-from isogloss.posts.sample import SAMPLE
 
 FOLDS = 5
 
@@ -79,7 +79,7 @@ def italy_scores(options, words, sample=True):
     area = build_area("italy")
     tweets, dev = (sorted((options.data / "geolingit").glob(f"{split}_?.tsv")) for split in ("train", "dev"))
     always, dev = (
-        read_posts([*sorted(SAMPLE.glob("*.tsv") if sample else []), *tweets], area),
+        read_posts([*(WRITTEN_POSTS if sample else []), *tweets], area),
         read_posts(dev, area),
     )
     folds, found = np.random.default_rng(0).permutation(len(dev)) % FOLDS, []
@@ -88,7 +88,7 @@ def italy_scores(options, words, sample=True):
         model = training.train_atlas(train, None, area, AtlasRecipe(), "mean_km", words)
         found.append(model.predict(held["text"]).assign(id=held["id"].array))
     outcomes = Outcomes.of(dev, pd.concat(found))
-    scores = {name: outcomes.score(name) for name in ("macro_f1", "mean_km", "median_km")}
+    scores = {name: outcomes.score(name) for name in SCORES}
     return scores | {"within radius": outcomes.coverage()}
 
 

@@ -4,7 +4,6 @@ An input larger than the corpus repeats its posts with some words respelled, so 
 """
 
 import os
-import socket
 import subprocess
 import sys
 import tempfile
@@ -67,23 +66,16 @@ def grown(posts, count):
 @contextmanager
 def endpoint(folder):
     """Yield a function that locates texts over HTTP, in as few requests as the server allows."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    command = [*COMMAND, "serve", folder, "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
 
-    def locate(texts):
-        for start in range(0, len(texts), MAX_TEXTS):
-            body = {"texts": texts[start : start + MAX_TEXTS]}
-            requests.post(f"http://127.0.0.1:{port}/predict", json=body, timeout=120).raise_for_status()
+        def locate(texts):
+            for start in range(0, len(texts), MAX_TEXTS):
+                body = {"texts": texts[start : start + MAX_TEXTS]}
+                requests.post(f"{address}predict", json=body, timeout=120).raise_for_status()
 
-    with subprocess.Popen(
-        [*COMMAND, "serve", folder, "--port", str(port)], stdout=subprocess.DEVNULL
-    ) as server:
         try:
-            for _ in range(300):
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.1)
+            address = server.stdout.readline().split()[1]  # printed once it listens
             yield locate
         finally:
             server.terminate()

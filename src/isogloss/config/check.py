@@ -148,7 +148,7 @@ def _check_files(key: str, sources: list[str], advice: str = "") -> None:
 
 
 def _check_local(key: str, sources: list[str]) -> None:
-    for url in filter(is_url, sources):
+    if url := next(filter(is_url, sources), None):
         raise InputError(f"{key} takes files, not addresses. Download {url} first.")
     _check_files(key, sources)
 

@@ -47,10 +47,11 @@ def towns_within(shapes: Array) -> tuple[pd.DataFrame, Array]:
     spots = shapely.points(towns["longitude"], towns["latitude"])
     near = shapely.STRtree(spots).query(shapes, predicate="dwithin", distance=_COAST_DEGREES)[1]
     towns = towns.iloc[sorted(set(near))]
+    owners = containing(shapes, towns[COORDINATES].to_numpy())
     # A country with few of the area's towns, and few of its own in the area, is only a neighbour.
-    inside = towns[containing(shapes, towns[COORDINATES].to_numpy()) >= 0]
+    inside = towns[owners >= 0]
     here = (inside if len(inside) else towns)["countrycode"].value_counts()
     in_all = gazetteer()["countrycode"].value_counts()
     countries = here.index[here >= _NEIGHBOUR_SHARE * in_all[here.index].clip(upper=len(towns))]
-    towns = towns[towns["countrycode"].isin(countries)].drop(columns="countrycode").reset_index(drop=True)
-    return towns, containing(shapes, towns[COORDINATES].to_numpy())
+    kept = towns["countrycode"].isin(countries).to_numpy()
+    return towns[kept].drop(columns="countrycode").reset_index(drop=True), owners[kept]

@@ -23,8 +23,13 @@ HEADINGS = {
     "memory_mb": "Peak MB",
     "sha256": "SHA-256",
 }
-_SHARES = {"kept": "{:.0%}", "coverage": "{:.1%}"}
-_FORMATS = _SHARES | {"learning_rate": "{:.2g}", "seconds": "{:,.1f}", "cpu_seconds": "{:,.1f}"}
+_FORMATS = {
+    "kept": "{:.0%}",
+    "coverage": "{:.1%}",
+    "learning_rate": "{:.2g}",
+    "seconds": "{:,.1f}",
+    "cpu_seconds": "{:,.1f}",
+}
 _SIGNIFICANCE = 0.05
 
 
