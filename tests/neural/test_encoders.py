@@ -31,6 +31,7 @@ def test_every_family_goes_through_every_stage(family, tokenizer, posts, dev, it
     pretrain_contrastive(
         triples[:40], Contrastive(epochs=1), tmp_path / "masked", tmp_path / "drawn", state, 0
     )
+    assert not state.exists()
     model = fine_tune(posts, dev, italy, recipe("region"), tmp_path / "drawn", "mean_km", state)
     save(model, tmp_path / "model")
 
