@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,9 +14,12 @@ from isogloss.geo.cells import Cells
 from isogloss.models.atlas import ridge
 from isogloss.models.atlas.collapsing import collapse
 from isogloss.models.atlas.counting import CountMaps
-from isogloss.models.atlas.documents import Documents
+from isogloss.models.atlas.documents import Documents, Examples
+from isogloss.models.atlas.embedding import EmbeddingMaps
 from isogloss.models.atlas.features import Corpus
 from isogloss.models.atlas.learners import Learners
+from isogloss.models.atlas.patterns import broad_patterns
+from isogloss.models.atlas.priors import smoothed_priors
 from isogloss.models.atlas.second_stage import Network
 from isogloss.models.atlas.second_stage_training import _gradients, fit_second_stage
 from isogloss.models.atlas.selection import Selection
@@ -104,9 +108,7 @@ def test_a_word_counts_once_for_an_author():
     texts = [f"daje {word}" for word in ["regà"] * 50 + ["bella"] * 1000]
     groups = replace(strangers(len(texts)), authors=np.maximum(np.arange(len(texts)) - 49, 0))
     corpus, cells = corpus_of(texts, len(texts)), np.repeat([2, 0], [50, 1000])
-    counts = Documents.of_posts(corpus.texts, cells, CELLS.regions[cells], groups, CELLS).feature_counts(
-        corpus.spelling
-    )
+    counts = Documents.of_posts(corpus.texts, cells, groups, CELLS).feature_counts(corpus.spelling)
     assert counts[[0]].toarray().tolist() == [[1000, 0, 1, 0]]
 
 
@@ -123,19 +125,59 @@ def test_conjugate_gradients_solve_a_ridge_regression():
 def test_ridge_maps_point_to_where_a_word_is_used():
     words, cells = ["bocia", "bagai", "daje", "bedda"], np.tile(np.arange(4), 20)
     corpus = corpus_of([f"che {words[cell]}" for cell in cells], len(cells))
-    learner = ridge.RidgeMaps(
-        corpus, documents_of(corpus, cells), 1, ridge.broad_patterns(CELLS, 16), SETTINGS
-    )
+    learner = ridge.RidgeMaps(corpus, documents_of(corpus, cells), 1, broad_patterns(CELLS), SETTINGS)
     assert sum(learner.scores(Selection.of(corpus, np.arange(4)))).argmax(axis=1).tolist() == [0, 1, 2, 3]
+
+
+def embedded(corpus, cells, usable=1):
+    examples = Examples(np.arange(len(cells)), np.array(cells), np.ones(len(cells)))
+    return EmbeddingMaps(corpus, examples, usable, CELLS, broad_patterns(CELLS), SETTINGS)
+
+
+@pytest.mark.parametrize("standard", [(), ("daje", "bagai")])
+def test_embeddings_learn_a_words_true_shares_however_many_words_repeat_it(standard):
+    random = np.random.default_rng(0)
+    shares = {"daje rega aoh nnamo": [0.05, 0.05, 0.8, 0.1], "bagai": [0.6, 0.2, 0.1, 0.1]}
+    texts = [*shares] * 3000
+    cells = [random.choice(4, p=shares[text]) for text in texts]
+    corpus = corpus_of(texts, len(texts), standard)
+    [scores] = embedded(corpus, cells).scores(Selection.of(corpus, np.arange(2)))
+    expected = np.array([*shares.values()]) @ CELLS.with_neighbours(0.3)
+    assert special.softmax(scores + CELLS.log_prior, axis=1) == pytest.approx(expected, abs=0.05)
+
+
+def test_embeddings_learn_nothing_of_features_that_they_may_not_use(corpus, documents):
+    features, usable = corpus.features, corpus.features.kinds != FeatureKind.PAIR
+    maps = np.zeros((len(features), 4), np.float32)
+    learner = embedded(corpus, documents.places.indices, usable)
+    learner.add_maps(maps, np.arange(len(features)), features.kinds, np.ones(1))
+    assert maps[usable].any() and not maps[~usable].any()
+
+
+def test_embeddings_stay_finite_on_long_texts_that_contradict_each_other():
+    text = " ".join(f"{'ab' * 20}{first}{last}" for first in "abcdefghijklmnop" for last in "qrstuvwxyz")
+    corpus = corpus_of([text] * 1000, 1000)
+    [scores] = embedded(corpus, np.tile(np.arange(4), 250)).scores(Selection.of(corpus, np.arange(1)))
+    assert np.isfinite(scores).all()
+
+
+@pytest.mark.parametrize("elsewhere", [0, 0.4])
+def test_the_prior_gives_empty_cells_what_held_out_posts_show_that_they_get(elsewhere):
+    area, posts = SimpleNamespace(has_map=False), np.array([[50.0, 50, 0, 0]])
+    shares = np.array([1 - elsewhere, 1 - elsewhere, elsewhere, elsewhere]) / 2
+    allowed = np.repeat(np.eye(4, dtype=bool), (1000 * shares).astype(int), axis=0)
+    [prior] = smoothed_priors(area, CELLS, posts, np.zeros(len(allowed), int), allowed)
+    assert prior == pytest.approx(shares, abs=0.01) and prior.all()
 
 
 def test_the_table_scores_unseen_texts_as_the_weighted_learners_do(texts, corpus, documents):
     counts, features = documents.feature_counts(corpus.spelling), corpus.features
-    regression = ridge.RidgeMaps(corpus, documents, 1, ridge.broad_patterns(CELLS, 16), SETTINGS)
+    regression = ridge.RidgeMaps(corpus, documents, 1, broad_patterns(CELLS), SETTINGS)
     counted = CountMaps(counts, CELLS, Smoothing((0.1, 1), (2, 50)))
-    learners, held = Learners([counted], regression, 4), Selection.of(corpus, np.arange(COUNTED, len(texts)))
-    weights = np.random.default_rng(2).normal(size=len(learners)).astype(np.float32)
-    learners.write_scores(held, every := np.empty((len(learners), len(texts) - COUNTED, 4)))
+    learners = Learners([counted], [regression, embedded(corpus, documents.places.indices)], 4)
+    held = Selection.of(corpus, np.arange(COUNTED, len(texts)))
+    weights = np.random.default_rng(2).normal(size=len(learners.usual_weights)).astype(np.float32)
+    learners.write_scores(held, every := np.empty((len(weights), len(texts) - COUNTED, 4)))
     expected = np.tensordot(weights, every, 1)
     assert learners.mixed_scores(held, weights) == pytest.approx(expected, abs=1e-4)
     expected -= (expected @ CELLS.prior)[:, None]

@@ -1,5 +1,7 @@
 """The atlas on made-up corpora whose truth is known: authors, reposts, lengths, and unlabelled text."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,10 +10,12 @@ from isogloss.config.recipes import AtlasRecipe
 from isogloss.geo.area import Area
 from isogloss.geo.cell_building import build_cells
 from isogloss.geo.distance import COORDINATES, haversine
+from isogloss.models.atlas.settings import Settings
 from isogloss.models.atlas.training import train_atlas
 from isogloss.posts.reader_learning import learn_reader
 from isogloss.text.word_lists import word_list
 
+COUNTS_ALONE = Settings(embedding_epochs=0)
 PLAIN = AtlasRecipe(cells=30, shipped=False)
 
 
@@ -103,16 +107,17 @@ def test_unlabelled_text_teaches_new_speakers_words():
 
 
 def test_unlabelled_text_is_left_out_where_it_hurts(caplog):
-    """The pool's texts join each label's known words to the other label's, which misleads."""
+    """The pool's texts join each label's known words to the other label's, which misleads counting."""
     area, train, new = Area.of_labels("ab"), labelled_speech(0, 1), labelled_speech(2, 1)
     random = np.random.default_rng(0)
     pool = [
         " ".join([*random.choice(REGIONAL[0], 3), *random.choice(REGIONAL[1], 2), *random.choice(COMMON, 2)])
         for _ in range(2000)
     ]
-    alone = train_atlas(train, None, area, PLAIN, "mean_km").predict(new["text"])
+    trained = partial(train_atlas, train, None, area, PLAIN, "mean_km", settings=COUNTS_ALONE)
+    alone = trained().predict(new["text"])
     with caplog.at_level("INFO"):
-        adapted = train_atlas(train, None, area, PLAIN, "mean_km", unlabelled=pd.DataFrame({"text": pool}))
+        adapted = trained(unlabelled=pd.DataFrame({"text": pool}))
     assert "left out" in caplog.text
     np.testing.assert_allclose(adapted.predict(new["text"])["p_a"], alone["p_a"], atol=0.02)
 

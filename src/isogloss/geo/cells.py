@@ -12,6 +12,7 @@ from isogloss.geo.mask import PIXEL_KM
 
 NO_CELL = -1
 _ACROSS_BORDER = 0.5  # how much of their likeness two cells keep across a border
+_NEAR = 0.1  # of the spread
 _POINTS_AT_ONCE = 20_000
 
 
@@ -56,6 +57,12 @@ class Cells:
         same_side = self._sides[:, None] == self._sides
         nearness = np.exp(-self._distances_km / (width * self.spread_km))
         return (nearness * np.where(same_side, 1, _ACROSS_BORDER)).astype(np.float32)
+
+    def with_neighbours(self, share: float) -> Array:
+        """Cells × cells, for label smoothing: each row gives this share of its cell to those near it."""
+        near = self.kernel(_NEAR) * self.prior
+        near *= share / near.sum(axis=1, keepdims=True)
+        return np.asarray(near + (1 - share) * np.eye(len(self)), np.float32)
 
     @cached_property
     def _distances_km(self) -> Array:

@@ -23,9 +23,10 @@ class ScoredTexts(NamedTuple):
     scores: Array  # texts × cells: log ratios against the prior
     lengths: Array
     dialect_scores: Array
+    log_priors: Array | None = None  # of held-out texts, which must not count towards their own
 
     def rows(self, chosen: Array) -> "ScoredTexts":
-        return ScoredTexts(*(part[chosen] for part in self))
+        return ScoredTexts._make(None if part is None else part[chosen] for part in self)
 
 
 @dataclass
@@ -40,24 +41,28 @@ class Calibration:
     # Of the sharpness too: the bends of its line over lengths, and last the text's lack of dialect.
     more_weights: Array = field(default_factory=lambda: np.zeros(len(_BENDS) + 1, np.float32))
     longest: Array = field(default_factory=lambda: np.array(np.inf))  # longer texts count as so long
+    prior_power: float = 1  # which `log_prior` already has. Only held-out texts need it, so it is not stored
 
     @classmethod
     def fit(cls, cells: Cells, texts: ScoredTexts, allowed: Array, blurs: bool) -> Self:
         draft = cls(cells, cells.log_prior, longest=np.quantile(texts.lengths, 0.99))
+        log_priors = texts.log_priors
+        assert log_priors is not None
         terms = [texts.scores * factor[:, None] for factor in draft._factors(texts)]
         terms.append(draft._context(texts.scores) if blurs else np.zeros_like(texts.scores))
-        terms.append(np.broadcast_to(cells.log_prior, texts.scores.shape))
+        terms.append(log_priors)
         start = np.eye(len(terms))[0]
-        *sharpness, context, prior = fit_weights(np.array(terms), cells.log_prior, allowed, start)
+        *sharpness, context, prior = fit_weights(np.array(terms), log_priors, allowed, start)
         if context < 0:  # a push away from the neighbours would turn a faint map over
             return cls.fit(cells, texts, allowed, blurs=False)
         weights, more_weights = np.array([*sharpness[:3], context]), np.array(sharpness[3:])
-        return cls(cells, max(1 + prior, 0) * cells.log_prior, weights, more_weights, draft.longest)
+        power = max(1 + prior, 0)
+        return cls(cells, power * cells.log_prior, weights, more_weights, draft.longest, power)
 
     def __call__(self, texts: ScoredTexts) -> Array:
         """Texts × cells of logits."""
         logits = texts.scores * self.sharpness(texts)[:, None]
-        logits += self.log_prior
+        logits += self.log_prior if texts.log_priors is None else self.prior_power * texts.log_priors
         if pull := self.weights[-1]:
             logits += pull * self._context(texts.scores)
         return logits

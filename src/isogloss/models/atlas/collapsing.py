@@ -4,7 +4,6 @@ import numpy as np
 
 from isogloss.arrays import Array, row_blocks
 from isogloss.models.atlas.features import Corpus
-from isogloss.models.atlas.settings import FeatureKind
 from isogloss.models.atlas.table import Table
 from isogloss.text.hashing import ABSENT, scrambled
 
@@ -16,7 +15,7 @@ def collapse(corpus: Corpus, feature_maps: Array, prior: Array) -> Table:
     quantised to 8 bits.
     """
     features = corpus.features
-    word_spelling = corpus.weighted_spelling(features.terms[features.kinds == FeatureKind.WORD])
+    word_spelling = corpus.word_spelling()
     levels, scales = np.empty(feature_maps.shape, np.int8), np.empty(len(feature_maps), np.float32)
     for rows in row_blocks(len(levels)):
         block = feature_maps[rows].copy()

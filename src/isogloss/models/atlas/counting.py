@@ -12,6 +12,7 @@ from isogloss.models.atlas.selection import Selection
 from isogloss.models.atlas.settings import Smoothing
 
 _FLOOR = 0.02  # added to a kernel's rows, so that where a source has no text its ratios tend to one
+_USUAL_WEIGHTS = (0.2, 0.4)  # of each kind's plain scores together, and of its scaled ones
 _DENSE_CELLS = 0.03  # of a row, filled: from here on a dense product is quicker
 
 
@@ -40,9 +41,7 @@ class CountMaps:
         kernels = [cells.kernel(width * fineness) + np.float32(_FLOOR / len(cells)) for width in widths]
         self._smoothers = [kernel / (self._background @ kernel) for kernel in kernels]
         self._variants = len(widths) * len(smoothing.pseudo_counts)
-
-    def __len__(self) -> int:
-        return 2 * len(self._smoothing.kinds) * self._variants
+        self.usual_weights = np.tile(_USUAL_WEIGHTS, len(smoothing.kinds) * self._variants) / self._variants
 
     def scores(self, selection: Selection) -> Iterator[Array]:
         """Each score, as texts × cells."""

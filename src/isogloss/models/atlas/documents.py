@@ -1,6 +1,6 @@
 """What is counted: documents, each of which is one voice at one place."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
@@ -21,24 +21,20 @@ class Documents:
     first_posts: Array
 
     @classmethod
-    def of_texts(cls, terms: Sparse, points: Array, regions: Array, weights: Array, cells: Cells) -> Self:
-        """Each text is a document of some weight."""
-        places = sparse.diags_array(weights.astype(np.float32)) @ _places(
-            cells.assign(points, regions), regions, cells
-        )
-        return cls(terms, places, np.arange(len(regions)))
+    def of_texts(cls, terms: Sparse, places: Array, weights: Array, cells: Cells) -> Self:
+        """Each text is a document of some weight. `places` are as `places_of` gives them."""
+        shares = sparse.diags_array(weights.astype(np.float32)) @ shares_of_places(cells)[places]
+        return cls(terms, shares, np.arange(len(places)))
 
     @classmethod
-    def of_posts(
-        cls, terms: Sparse, cell_of_post: Array, regions: Array, groups: Groups, cells: Cells
-    ) -> Self:
+    def of_posts(cls, terms: Sparse, places: Array, groups: Groups, cells: Cells) -> Self:
         """An author's posts in one cell make one document, so a word counts once for an author.
 
         Where authors are few, all of them have every common word. So then each has several documents, which
         show how often.
         """
         shares = max(_FEWEST_DOCUMENTS // len(np.unique(groups.authors)), 1)
-        keys = pd.DataFrame({"author": groups.authors, "cell": cell_of_post, "region": regions})
+        keys = pd.DataFrame({"author": groups.authors, "place": places})
         numbers = (
             keys.assign(share=groups.texts % shares).groupby([*keys, "share"], sort=False).ngroup().to_numpy()
         )
@@ -47,7 +43,7 @@ class Documents:
         joined = sparse.csr_array((weights, (numbers, posts))) @ terms
         np.minimum(joined.data, 1, out=joined.data)
         firsts = np.unique(numbers, return_index=True)[1]
-        return cls(joined, _places(cell_of_post[firsts], regions[firsts], cells), firsts)
+        return cls(joined, shares_of_places(cells)[places[firsts]], firsts)
 
     @classmethod
     def join(cls, parts: list[Self]) -> Self:
@@ -68,8 +64,31 @@ class Documents:
         return (self.places.T.tocsr() @ self.terms @ spelling).T.tocsr()
 
 
-def _places(cell_of_each: Array, regions: Array, cells: Cells) -> Sparse:
+@dataclass(frozen=True)
+class Examples:
+    """Single posts, for learning by gradient descent."""
+
+    rows: Array  # in the corpus
+    places: Array  # rows of `shares_of_places`
+    weights: Array
+
+    @classmethod
+    def join(cls, parts: list[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+
+    def without(self, rows: Array) -> Self:
+        kept = ~np.isin(self.rows, rows)
+        return type(self)(self.rows[kept], self.places[kept], self.weights[kept])
+
+
+def places_of(points: Array, regions: Array, cells: Cells) -> Array:
+    """A post's place is its cell or, where it has no coordinates, its region."""
+    cell_of_each = cells.assign(points, regions)
+    return np.where(cell_of_each != NO_CELL, cell_of_each, len(cells) + regions)
+
+
+def shares_of_places(cells: Cells) -> Sparse:
+    """Places × cells. A region is spread over its cells as the prior is."""
     spread = sparse.csr_array(cells.membership.T * cells.prior)
     spread = sparse.diags_array(1 / spread.sum(axis=1)) @ spread
-    choices = sparse.vstack([sparse.eye_array(len(cells)), spread], format="csr", dtype=np.float32)
-    return choices[np.where(cell_of_each != NO_CELL, cell_of_each, len(cells) + regions)]
+    return sparse.vstack([sparse.eye_array(len(cells)), spread], format="csr", dtype=np.float32)

@@ -4,7 +4,7 @@ A term is a word or a pair of words. A feature is a term or a character n-gram. 
 means that each distinct word is spelled out once, however often it occurs.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
@@ -48,6 +48,7 @@ class Corpus:
     lengths: Array  # of the texts
     spelling: Sparse  # terms × features: how much of each feature a term counts for
     ngram_weights: Array  # for each term
+    damping: Array  # for each term: the factor of its n-grams, which `spelling` already has
     features: Features
 
     @classmethod
@@ -85,14 +86,26 @@ class Corpus:
         kept = np.sort(commonest[may_keep[commonest]][:most_features])
 
         spelling, features = spelling[:, kept], features.kept(kept)
-        damping = np.pad(np.where(is_standard, settings.standard_weight, 1), (0, len(repeated)))
+        damping = np.pad(
+            np.where(is_standard, settings.standard_weight, 1), (0, len(repeated)), constant_values=1
+        )
         weights = np.pad(ngram_weights(vocabulary.lengths), (0, len(repeated)))
         spelling = _with_ngrams_times(spelling, damping, features)
-        return cls(terms, length_of(np.diff(words.indptr)), spelling, weights, features)
+        return cls(
+            terms, length_of(np.diff(words.indptr)), spelling, weights, damping.astype(np.float32), features
+        )
 
     def weighted_spelling(self, terms: Array) -> Sparse:
         """Rows of `spelling`, with each n-gram at its word's weight."""
         return _with_ngrams_times(self.spelling[terms], self.ngram_weights[terms], self.features)
+
+    def with_ngrams_times(self, factors: Array) -> Self:
+        """The same, but that `weighted_spelling` multiplies each term's n-grams by its factor too."""
+        return replace(self, ngram_weights=self.ngram_weights * factors)
+
+    def word_spelling(self) -> Sparse:
+        """The `weighted_spelling` of the features that are words, which come first."""
+        return self.weighted_spelling(self.features.terms[self.features.kinds == FeatureKind.WORD])
 
     def shared_features(self, users: Users) -> Array:
         """Which features several of these users of the texts have."""

@@ -8,6 +8,8 @@ import pandas as pd
 from isogloss.arrays import Array
 from isogloss.geo.area import Area
 from isogloss.geo.cells import Cells
+from isogloss.models.atlas.documents import places_of, shares_of_places
+from isogloss.models.atlas.priors import smoothed_priors
 from isogloss.models.atlas.settings import Settings
 from isogloss.models.maps.trial_making import make_trials
 from isogloss.models.maps.trials import Form, Trials
@@ -33,6 +35,8 @@ class HeldOut:
     trials: Trials
     folds: Array  # of each trial, rising
     allowed: Array  # trials × cells: the true cell, or all of the true region's
+    prior: Array  # from all the posts
+    log_priors: Array  # trials × cells, each without its fold
     verdicts: Verdicts
     judging: (
         Array  # the trials on which weights and promises are fitted: dev's first, and else in random order
@@ -83,15 +87,26 @@ def hold_out(
     dev_authors = parts[DEV].authors[parts[DEV].forms == Form.POST]
     if len(dev_authors) >= _ENOUGH_DEV_POSTS and len(np.unique(dev_authors)) >= _ENOUGH_DEV_AUTHORS:
         judging = judging[: len(parts[DEV])]
-    regions = labels_of(train, area)[1]
+    judging = judging[: min(_MOST_JUDGING, _MOST_JUDGING_VALUES // len(cells))]
+
+    points, regions = labels_of(train, area)
     counted = {fold: np.unique(regions[fold_of_post != fold]) for fold in parts}
     is_stranded = [~np.isin(part.regions, counted[fold]) for fold, part in parts.items()]
+    allowed, fold_rows = cells.allowed(trials.points, trials.regions), fold_of_trial - DEV
+    places, shares = places_of(points, regions, cells), shares_of_places(cells)
+    left_in = [
+        np.bincount(places, groups.weights * (fold_of_post != fold), shares.shape[0]) for fold in parts
+    ]
+    posts = judging[trials.forms[judging] == Form.POST]
+    priors = smoothed_priors(area, cells, np.array(left_in) @ shares, fold_rows[posts], allowed[posts])
     return HeldOut(
         trials=trials,
         folds=fold_of_trial,
-        allowed=cells.allowed(trials.points, trials.regions),
+        allowed=allowed,
+        prior=priors[0],
+        log_priors=np.log(priors, dtype=np.float32)[fold_rows],
         verdicts=reader.judge(trials.texts.tolist()),
-        judging=judging[: min(_MOST_JUDGING, _MOST_JUDGING_VALUES // len(cells))],
+        judging=judging,
         fold_of_post=fold_of_post,
         is_stranded=np.concatenate(is_stranded) & (fold_of_trial != DEV),
     )

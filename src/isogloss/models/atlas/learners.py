@@ -1,5 +1,6 @@
 """Counting and regression, fitted on all of the posts or on all but a fold."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -9,12 +10,18 @@ import numpy as np
 from isogloss.arrays import Array, Sparse
 from isogloss.geo.cells import Cells
 from isogloss.models.atlas.counting import CountMaps
-from isogloss.models.atlas.documents import Documents
+from isogloss.models.atlas.documents import Documents, Examples
+from isogloss.models.atlas.embedding import EmbeddingMaps
 from isogloss.models.atlas.features import Corpus
 from isogloss.models.atlas.ridge import RidgeMaps
 from isogloss.models.atlas.selection import Selection
 from isogloss.models.atlas.settings import Settings
 from isogloss.posts.sharing import Users
+
+Regression = EmbeddingMaps | RidgeMaps
+
+_FEW_DOCUMENTS = 3000
+_LONG_TERMS = 150  # in a document, on average
 
 
 @dataclass(frozen=True)
@@ -22,15 +29,17 @@ class Learners:
     """Each gives several scores for a text. The atlas is one weighted sum of them all."""
 
     counted: list[CountMaps]  # the user's own posts first
-    ridge: RidgeMaps
+    regressions: list[Regression]
     cell_count: int
 
     @property
-    def members(self) -> list[CountMaps | RidgeMaps]:
-        return [*self.counted, self.ridge]
+    def members(self) -> list[CountMaps | Regression]:
+        return [*self.counted, *self.regressions]
 
-    def __len__(self) -> int:
-        return sum(map(len, self.members))
+    @property
+    def usual_weights(self) -> Array:
+        """For each score, the weight where held-out posts say nothing."""
+        return np.concatenate([member.usual_weights for member in self.members])
 
     def write_scores(self, selection: Selection, out: Array) -> None:
         """Fill scores × texts × cells."""
@@ -45,7 +54,7 @@ class Learners:
 
     def feature_maps(self, features: Array, kinds: Array, weights: Array) -> Array:
         maps = np.zeros((len(features), self.cell_count), np.float32)
-        by_member = np.split(weights, np.cumsum([*map(len, self.members)])[:-1])
+        by_member = np.split(weights, np.cumsum([len(member.usual_weights) for member in self.members])[:-1])
         for member, member_weights in zip(self.members, by_member, strict=True):
             member.add_maps(maps, features, kinds, member_weights)
         return maps
@@ -63,26 +72,44 @@ class Material:
     own_counts: Sparse
     users: Users  # of the corpus's rows that are in `own`
     sources: list[CountMaps]
-    written: list[Documents]  # the model-written posts, from which the regression learns too
+    written: list[Documents]  # the model-written posts, from which the regressions learn too
+    examples: Examples  # the user's posts and the model-written ones
 
-    def learners(self, left_out: Array | None = None, ridge: RidgeMaps | None = None) -> Learners:
-        """`left_out` are rows of the corpus. An earlier `ridge`, which is slow to fit, may stand in."""
-        own, counts, users = self.own, self.own_counts, self.users
+    def learners(
+        self, left_out: Array | None = None, regressions: list[Regression] | None = None
+    ) -> Learners:
+        """`left_out` are rows of the corpus. Earlier `regressions`, which are slow to fit, may stand in."""
+        own, counts, users, examples = self.own, self.own_counts, self.users, self.examples
         if left_out is not None:  # taking their counts off is cheaper than counting the others again
             is_out = np.isin(own.first_posts, left_out)
             counts = counts - own[np.flatnonzero(is_out)].feature_counts(self.corpus.spelling)
-            own, users = own[np.flatnonzero(~is_out)], users.without(left_out)
+            own, users, examples = (
+                own[np.flatnonzero(~is_out)],
+                users.without(left_out),
+                examples.without(left_out),
+            )
         shared = self.corpus.shared_features(users)
-        if ridge is None:
-            documents, usable = Documents.join([own, *self.written]), shared | self._in_written
-            ridge = RidgeMaps(self.corpus, documents, usable, self.patterns, self.settings)
+        if regressions is None:
+            regressions = list(self._regressions(own, examples, shared | self._in_written))
         counted = CountMaps(counts, self.cells, self.settings.own_posts, shared)
-        return Learners([counted, *self.sources], ridge, len(self.cells))
+        return Learners([counted, *self.sources], regressions, len(self.cells))
 
-    def with_more(self, documents: Documents) -> Self:
-        """With more documents that count as the user's own."""
-        counts = self.own_counts + documents.feature_counts(self.corpus.spelling)
-        return replace(self, own=Documents.join([self.own, documents]), own_counts=counts)
+    def with_more(self, documents: Documents, examples: Examples) -> Self:
+        """With more posts that count as the user's own."""
+        return replace(
+            self,
+            own=Documents.join([self.own, documents]),
+            own_counts=self.own_counts + documents.feature_counts(self.corpus.spelling),
+            examples=Examples.join([self.examples, examples]),
+        )
+
+    def _regressions(self, own: Documents, examples: Examples, usable: Array) -> Iterator[Regression]:
+        corpus, settings = self.corpus, self.settings
+        if settings.embedding_epochs:
+            yield EmbeddingMaps(corpus, examples, usable, self.cells, self.patterns, settings)
+        # On many short documents, the embeddings learn all that a ridge regression would, and sooner.
+        if len(self.own) <= _FEW_DOCUMENTS or self.own.terms.nnz >= _LONG_TERMS * len(self.own):
+            yield RidgeMaps(corpus, Documents.join([own, *self.written]), usable, self.patterns, settings)
 
     @cached_property
     def _in_written(self) -> Array:

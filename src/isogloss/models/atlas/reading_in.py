@@ -9,11 +9,11 @@ from isogloss.arrays import Array
 from isogloss.geo.area import Area
 from isogloss.geo.cells import Cells
 from isogloss.models.atlas.counting import CountMaps
-from isogloss.models.atlas.documents import Documents
+from isogloss.models.atlas.documents import Documents, Examples, places_of
 from isogloss.models.atlas.features import Corpus
 from isogloss.models.atlas.knowledge import Knowledge
 from isogloss.models.atlas.learners import Material
-from isogloss.models.atlas.ridge import broad_patterns
+from isogloss.models.atlas.patterns import broad_patterns
 from isogloss.models.atlas.self_training import Pool
 from isogloss.models.atlas.settings import Settings
 from isogloss.models.maps.trials import Trials
@@ -57,23 +57,29 @@ def read_in(
     most_features = min(settings.most_features, settings.most_table_bytes // len(cells))
     corpus = Corpus.of(texts, standard, reader.reading, pool.users, is_public, most_features, settings)
 
-    sources, written = [], []
+    places = places_of(*labels_of(knowledge.posts, area), cells)
+    own = Documents.of_posts(corpus.texts[own_rows], places, groups, cells)
+    sources, written, examples = [], [], [Examples(own_rows, places, groups.weights)]
     for source, rows in zip(knowledge.sources, source_rows, strict=True):
-        weights = source.table["weight"].to_numpy(float)
-        documents = Documents.of_texts(corpus.texts[rows], *labels_of(source.table, area), weights, cells)
+        places, weights = (
+            places_of(*labels_of(source.table, area), cells),
+            source.table["weight"].to_numpy(float),
+        )
+        documents = Documents.of_texts(corpus.texts[rows], places, weights, cells)
         sources.append(CountMaps(documents.feature_counts(corpus.spelling), cells, source.smoothing))
-        written += [documents] if source.are_posts else []
-    points, regions = labels_of(knowledge.posts, area)
-    own = Documents.of_posts(corpus.texts[own_rows], cells.assign(points, regions), regions, groups, cells)
+        if source.are_posts:
+            written.append(documents)
+            examples.append(Examples(rows, places, weights))
     material = Material(
         corpus=corpus,
         cells=cells,
         settings=settings,
-        patterns=broad_patterns(cells, settings.ridge_bands[-1]),
+        patterns=broad_patterns(cells),
         own=own,
         own_counts=own.feature_counts(corpus.spelling),
         users=own_users,
         sources=sources,
         written=written,
+        examples=Examples.join(examples),
     )
     return ReadIn(material, trial_rows, pool)

@@ -7,21 +7,12 @@ import numpy as np
 from scipy import sparse
 
 from isogloss.arrays import Array, row_blocks
-from isogloss.geo.cells import Cells
 from isogloss.models.atlas.documents import Documents
 from isogloss.models.atlas.features import Corpus
 from isogloss.models.atlas.selection import Selection, narrow
 from isogloss.models.atlas.settings import Settings
 
-_PATTERN_WIDTH = 0.5
 _PSEUDO_DOCUMENTS = 20
-
-
-def broad_patterns(cells: Cells, count: int) -> Array:
-    """Cells × the kernel's leading principal components, each with mean 0 and variance 1 over posts."""
-    roots, centring = np.sqrt(cells.prior)[:, None], np.eye(len(cells)) - cells.prior
-    vectors = np.linalg.eigh(roots * (centring @ cells.kernel(_PATTERN_WIDTH) @ centring.T) * roots.T)[1]
-    return np.asarray(vectors[:, :0:-1][:, :count] / roots, np.float32)
 
 
 class RidgeMaps:
@@ -30,7 +21,9 @@ class RidgeMaps:
     def __init__(
         self, corpus: Corpus, documents: Documents, usable: Array, patterns: Array, settings: Settings
     ):
-        self._patterns, self._bands = patterns, [slice(*ends) for ends in pairwise(settings.ridge_bands)]
+        self._patterns = patterns = patterns[:, : settings.ridge_bands[-1]]
+        self._bands = [slice(*ends) for ends in pairwise(settings.ridge_bands)]
+        self.usual_weights = np.zeros(len(self._bands))
         if len(documents) > settings.ridge_rows:
             documents = documents[np.random.default_rng(0).permutation(len(documents))[: settings.ridge_rows]]
         targets, (texts, terms) = documents.places @ patterns, narrow(documents.terms)
@@ -39,7 +32,7 @@ class RidgeMaps:
         spelling = corpus.spelling[terms]
         counts, sums = texts.sum(axis=0) @ spelling, spelling.T @ (texts.T @ targets)
         leaning = np.linalg.norm(sums, axis=1) / (counts + _PSEUDO_DOCUMENTS)
-        scales = np.log1p(len(documents) / (counts + 1)) * np.sqrt(leaning) * usable
+        scales = np.log1p(len(documents) / (counts + 1)) * leaning * usable
         spelling = corpus.weighted_spelling(terms)
         spelling.data *= scales[spelling.indices]
         spelling.eliminate_zeros()
@@ -55,9 +48,6 @@ class RidgeMaps:
         dual = _conjugate_gradients(times_gram, targets, settings.ridge_steps)
         self._coefficients = np.zeros((len(corpus.features), targets.shape[1]), np.float32)
         self._coefficients[used] = spelling.T @ (texts.T @ dual) * (scales[used] / typical)[:, None]
-
-    def __len__(self) -> int:
-        return len(self._bands)
 
     def scores(self, selection: Selection) -> Iterator[Array]:
         fitted = selection.sums(self._coefficients[selection.features])

@@ -15,7 +15,7 @@ _FEWEST_TEXTS = 1000
 _BATCH, _STEPS = 128, 1000
 _MOST_EPOCHS = 30
 _RATE, _DECAY, _DROPOUT = 0.015, 0.1, 0.2
-_NEIGHBOUR_WIDTH, _NEIGHBOUR_SHARE = 0.1, 0.5
+_NEIGHBOUR_SHARE = 0.5
 _LEAST_GAIN, _STANDARD_ERRORS = 0.005, 2
 
 
@@ -61,9 +61,7 @@ def _targets(logs: Array, allowed: Array, cells: Cells) -> Array:
     """The true cell, with label smoothing over its near neighbours. A region's cells share as in the map."""
     exact = np.exp(logs) * allowed
     exact /= exact.sum(axis=1, keepdims=True)
-    near = cells.kernel(_NEIGHBOUR_WIDTH) * cells.prior.astype(np.float32)
-    near /= near.sum(axis=1, keepdims=True)
-    return np.asarray((1 - _NEIGHBOUR_SHARE) * exact + _NEIGHBOUR_SHARE * exact @ near)
+    return np.asarray(exact @ cells.with_neighbours(_NEIGHBOUR_SHARE))
 
 
 def _trained(inputs: Array, logs: Array, targets: Array, units: int, random: np.random.Generator) -> Network:

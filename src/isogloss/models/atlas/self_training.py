@@ -8,7 +8,7 @@ import pandas as pd
 
 from isogloss.arrays import Array
 from isogloss.models.atlas.calibration import Calibration
-from isogloss.models.atlas.documents import Documents
+from isogloss.models.atlas.documents import Documents, Examples
 from isogloss.models.atlas.held_out import HeldOut
 from isogloss.models.atlas.learners import Material
 from isogloss.models.atlas.selection import Selection
@@ -57,11 +57,12 @@ def self_train(material: Material, first: Weighed, pool: Pool) -> Material:
         if is_sure.any():
             chosen, places = rows[is_sure], best[is_sure]
             terms = material.corpus.texts[pool.rows[chosen]]
-            documents = Documents.of_posts(terms, places, cells.regions[places], pool.groups[chosen], cells)
+            documents = Documents.of_posts(terms, places, pool.groups[chosen], cells)
             material = material.with_more(
-                replace(documents, first_posts=pool.rows[chosen][documents.first_posts])
+                replace(documents, first_posts=pool.rows[chosen][documents.first_posts]),
+                Examples(pool.rows[chosen], places, pool.groups.weights[chosen]),
             )
-            is_open[chosen], learners = False, material.learners(ridge=first.learners.ridge)
+            is_open[chosen], learners = False, material.learners(regressions=first.learners.regressions)
     return material
 
 

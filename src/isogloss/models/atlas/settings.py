@@ -41,9 +41,10 @@ class Settings:
     town_names: Smoothing | None = Smoothing((0.05,), (3,), (FeatureKind.WORD,))
 
     ridge_bands: tuple[int, ...] = (0, 2, 6, 16)  # of the patterns, from the broadest; each band is one score
-    ridge_penalty: float = 2
+    ridge_penalty: float = 0.5
     ridge_steps: int = 8
-    ridge_rows: int = 100_000
+    ridge_rows: int = 20_000
+    embedding_epochs: int = 2  # with none, there is no bag of embeddings
 
     calibration: bool = True
     hidden_units: int = 32  # of each of the second stage's two networks; with none, there is no second stage

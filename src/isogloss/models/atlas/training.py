@@ -4,6 +4,7 @@ docs/atlas.md has the equations, and one worked example.
 """
 
 import logging
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -83,6 +84,7 @@ def train_atlas(
         cells.points,
     )
     held = hold_out(train, groups, dev, dev_groups, area, reader, cells, seed)
+    cells = replace(cells, prior=held.prior)
     read = read_in(
         knowledge, groups, unlabelled, unlabelled_groups, held.trials, area, cells, reader, settings
     )

@@ -35,37 +35,35 @@ def weigh(material: Material, held: HeldOut, trial_rows: Array) -> Weighed:
     by_fold[DEV] = material.learners()
 
     chosen = _for_weighing(held, len(cells))
-    folds, allowed, start = held.folds[chosen], held.allowed[chosen], _naive_bayes(len(by_fold[DEV]))
+    folds, allowed, start = held.folds[chosen], held.allowed[chosen], by_fold[DEV].usual_weights
+    priors = held.log_priors[chosen]
     scores = np.empty((len(start), len(chosen), len(cells)), np.float32)
     for fold in np.unique(folds):
         own = slice(*np.searchsorted(folds, [fold, fold + 1]))
         by_fold[fold].write_scores(Selection.of(corpus, trial_rows[chosen[own]]), scores[:, own])
-    weights, sharpness = fit_weights(scores, cells.log_prior, allowed, start), np.ones((len(chosen), 1))
+    weights, sharpness = fit_weights(scores, priors, allowed, start), np.ones((len(chosen), 1))
     if (held.trials.forms[chosen] != Form.POST).any():
         # Posts and timelines need different temperatures, which the weights should not have to make up for.
         mixed = _centred(np.tensordot(weights, scores, 1), cells)
-        first = ScoredTexts(mixed, lengths[chosen], held.verdicts.dialect_scores[chosen])
+        first = ScoredTexts(mixed, lengths[chosen], held.verdicts.dialect_scores[chosen], priors)
         sharpness = Calibration.fit(cells, first, allowed, blurs=False).sharpness(first)[:, None]
         scores *= sharpness
-        weights = fit_weights(scores, cells.log_prior, allowed, start, weights)
+        weights = fit_weights(scores, priors, allowed, start, weights)
 
     mixed = np.empty((len(trial_rows), len(cells)), np.float32)
     are_few = len(np.unique(held.trials.authors[chosen])) < _ENOUGH_AUTHORS
     for fold, learners in by_fold.items():
         is_own, fold_weights = folds == fold, weights
         if are_few and is_own.any() and not is_own.all():  # weights flatter the few that they are fitted on
-            fold_weights = fit_weights(scores[:, ~is_own], cells.log_prior, allowed[~is_own], start, weights)
+            fold_weights = fit_weights(scores[:, ~is_own], priors[~is_own], allowed[~is_own], start, weights)
         mixed[chosen[is_own]] = np.tensordot(fold_weights, scores[:, is_own], 1) / sharpness[is_own]
         if len(others := np.setdiff1d(np.flatnonzero(held.folds == fold), chosen)):
             mixed[others] = learners.mixed_scores(Selection.of(corpus, trial_rows[others]), fold_weights)
     return Weighed(
-        by_fold[DEV], weights, ScoredTexts(_centred(mixed, cells), lengths, held.verdicts.dialect_scores)
+        by_fold[DEV],
+        weights,
+        ScoredTexts(_centred(mixed, cells), lengths, held.verdicts.dialect_scores, held.log_priors),
     )
-
-
-def _naive_bayes(count: int) -> Array:
-    """The weights where held-out posts say nothing: only the first score, the words' plain counts."""
-    return np.eye(count)[0]
 
 
 def _for_weighing(held: HeldOut, cell_count: int) -> Array:

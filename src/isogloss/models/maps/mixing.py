@@ -7,7 +7,7 @@ from isogloss.arrays import Array
 _STEPS = 25
 _TOLERANCE = 2e-4  # nats a post
 _BLOCK_POSTS = 64  # keeps a block of scores in the processor's cache
-_PENALTY_POSTS = 3.0
+_PENALTY_POSTS, _POSTS_FOR_A_WEIGHT = 3.0, 12
 LOG_FLOOR = -40.0  # smaller probabilities would be denormal numbers further on, which are slow
 
 
@@ -28,7 +28,7 @@ def fit_weights(
     """Maximise the probability of each post's `allowed` cells under softmax(base + weights · scores).
 
     `scores` is scores × posts × cells. The weights are drawn towards `start`, or zero, by a penalty worth
-    a few posts, so that it matters only where posts are few. Newton's method begins at `first_try`.
+    a few posts, and many more where posts are few for so many weights. Newton's method begins at `first_try`.
     """
     start = np.zeros(len(scores)) if start is None else start
     if not len(allowed):
@@ -44,7 +44,8 @@ def fit_weights(
     weights = start if first_try is None else first_try
     shares = probabilities(weights)
     slope, curvature = _derivatives(scores, shares, allowed)
-    penalty = np.diag(curvature).clip(0) * _PENALTY_POSTS / len(allowed) + 1e-3
+    penalty_posts = _PENALTY_POSTS * max(_POSTS_FOR_A_WEIGHT * len(scores) / len(allowed), 1) ** 2
+    penalty = np.diag(curvature).clip(0) * penalty_posts / len(allowed) + 1e-3
     best = loss(weights, shares)
     for _ in range(_STEPS):
         step = np.linalg.solve(curvature + np.diag(penalty), slope - penalty * (weights - start))

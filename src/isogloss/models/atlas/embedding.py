@@ -1,0 +1,185 @@
+"""A bag of embeddings, as in fastText: softmax regression of low rank, by stochastic gradient descent."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from isogloss.arrays import Array, row_blocks
+from isogloss.compiling import compiled, prefetch
+from isogloss.geo.cells import Cells
+from isogloss.models.atlas.documents import Examples, shares_of_places
+from isogloss.models.atlas.features import Corpus
+from isogloss.models.atlas.selection import Selection
+from isogloss.models.atlas.settings import FeatureKind, Settings
+from isogloss.models.maps.mixing import LOG_FLOOR
+
+_FEWEST_PATTERNS, _MOST_PATTERNS, _CELLS_FOR_A_PATTERN = 32, 64, 6
+_MOST_DRAWS = 600_000
+_VECTOR_RATE, _PATTERN_RATE = 0.2, 0.2
+_NGRAM_BOOST = 1.4  # an n-gram counts for little in a text, and would be slow to learn
+_LONG_SQUARE = 100  # a text whose vector is longer moves the patterns less, so that they cannot blow up
+_NEIGHBOUR_SHARE = 0.3
+
+
+class _Rows(NamedTuple):
+    """A CSR matrix, as compiled loops take it."""
+
+    edges: Array
+    columns: Array
+    values: Array
+
+
+class EmbeddingMaps:
+    """Each feature has a short vector, which blends a few patterns into its map. Both are learned.
+
+    Counting adds up every feature's evidence, however often it is the same. This learns only from what the
+    features so far get wrong.
+    """
+
+    usual_weights = np.array([0.1])
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        examples: Examples,
+        usable: Array,
+        cells: Cells,
+        patterns: Array,
+        settings: Settings,
+    ) -> None:
+        drawn, order = np.unique(_draws(examples.weights, settings.embedding_epochs), return_inverse=True)
+        selection = Selection.of(corpus.with_ngrams_times(1 / corpus.damping), examples.rows[drawn])
+        boosts = np.where(corpus.features.kinds >= FeatureKind.SHORT_NGRAM, _NGRAM_BOOST, 1) * usable
+        texts, spelling = selection.texts, selection.spelling
+        spelling.data *= boosts[selection.features].astype(np.float32)[spelling.indices]
+        spelling.eliminate_zeros()
+
+        self._patterns = _first_patterns(patterns)
+        self._vectors = np.zeros((len(corpus.features), len(self._patterns)), np.float32)
+        _descend(
+            self._vectors,
+            self._patterns,
+            cells.log_prior,
+            _Rows(texts.indptr, texts.indices, texts.data),
+            _Rows(spelling.indptr, selection.features.astype(np.uint32)[spelling.indices], spelling.data),
+            order,
+            examples.places[drawn],
+            shares_of_places(cells) @ cells.with_neighbours(_NEIGHBOUR_SHARE),
+            int(((texts > 0) @ np.diff(spelling.indptr)).max(initial=0)),
+        )
+        self._vectors *= boosts.astype(np.float32)[:, None]
+        # Texts are scored with standard words' n-grams damped, which this learner has no need of. So each
+        # such word takes in the rest of its n-grams' vectors.
+        rest = corpus.with_ngrams_times(1 / corpus.damping - 1).word_spelling()
+        self._vectors[: rest.shape[0]] = rest @ self._vectors
+
+    def scores(self, selection: Selection) -> Iterator[Array]:
+        yield selection.sums(self._vectors[selection.features]) @ self._patterns
+
+    def add_maps(self, maps: Array, features: Array, kinds: Array, weights: Array) -> None:
+        patterns = self._patterns * weights[0]
+        for block in row_blocks(len(maps)):
+            maps[block] += self._vectors[features[block]] @ patterns
+
+
+def _draws(weights: Array, epochs: int) -> Array:
+    """The examples in the order of learning. In each epoch, one's weight is its chance of a turn."""
+    random = np.random.default_rng(0)
+    turns = [random.permutation(np.flatnonzero(random.random(len(weights)) < weights)) for _ in range(epochs)]
+    return np.concatenate(turns)[:_MOST_DRAWS]
+
+
+def _first_patterns(patterns: Array) -> Array:
+    """Patterns × cells to start from: the broadest ones, of which the finer are fainter."""
+    count = np.clip(len(patterns) // _CELLS_FOR_A_PATTERN, _FEWEST_PATTERNS, _MOST_PATTERNS)
+    broadest = patterns[:, :count].clip(-3, 3)
+    strengths = 0.5 * np.arange(1, broadest.shape[1] + 1) ** -0.25
+    return np.ascontiguousarray((broadest * strengths).T, np.float32)
+
+
+@compiled
+def _descend(
+    vectors: Array,
+    patterns: Array,
+    log_prior: Array,
+    texts: _Rows,
+    spelling: _Rows,
+    order: Array,
+    places: Array,
+    targets: Array,
+    most_features: int,
+) -> None:
+    """Move `vectors` and `patterns` after each text, at a pace that falls in a line.
+
+    `targets` is places × cells. The patterns are kept both ways round, so that every loop runs along a row.
+    """
+    size, by_cell = len(patterns), patterns.T.copy()
+    features, amounts = np.empty(most_features, np.uint32), np.empty(most_features, np.float32)
+    for step, text in enumerate(order):
+        count = _list_features(text, texts, spelling, features, amounts, vectors)
+        hidden = np.zeros(size, np.float32)
+        for at in range(count):
+            feature, amount = features[at], amounts[at]
+            for unit in range(size):
+                hidden[unit] += amount * vectors[feature, unit]
+
+        errors = log_prior.copy()
+        _add_product(errors, hidden, patterns)
+        _subtract_softmax(targets[places[text]], errors, np.float32(1 - step / len(order)))
+        slope, square = np.zeros(size, np.float32), 0.0
+        _add_product(slope, errors, by_cell)
+
+        for unit in range(size):
+            square += hidden[unit] ** 2
+        rate = np.float32(_PATTERN_RATE / (1 + square / _LONG_SQUARE))
+        for unit in range(size):
+            hidden[unit] *= rate
+        _add_outer(patterns, hidden, errors)
+        _add_outer(by_cell, errors, hidden)
+        for at in range(count):
+            feature, amount = features[at], np.float32(_VECTOR_RATE) * amounts[at]
+            for unit in range(size):
+                vectors[feature, unit] += amount * slope[unit]
+
+
+@compiled
+def _list_features(
+    text: int, texts: _Rows, spelling: _Rows, features: Array, amounts: Array, vectors: Array
+) -> int:
+    """Write a text's features and their amounts, start to fetch their vectors, and give their number."""
+    count, size = 0, vectors.shape[1]
+    for at in range(texts.edges[text], texts.edges[text + 1]):
+        term = texts.columns[at]
+        for piece in range(spelling.edges[term], spelling.edges[term + 1]):
+            feature = spelling.columns[piece]
+            features[count], amounts[count] = feature, texts.values[at] * spelling.values[piece]
+            for unit in (0, size // 2, size - 1):
+                prefetch(vectors, feature, unit)
+            count += 1
+    return count
+
+
+@compiled
+def _subtract_softmax(target: Array, logits: Array, pace: float) -> None:
+    """Turn `logits` into pace × (target − softmax(logits)), the slope of the log likelihood."""
+    top, total = max(logits), np.float32(0)
+    for cell in range(len(logits)):
+        logits[cell] = np.exp(max(logits[cell] - top, np.float32(LOG_FLOOR)))
+        total += logits[cell]
+    for cell in range(len(logits)):
+        logits[cell] = pace * (target[cell] - logits[cell] / total)
+
+
+@compiled
+def _add_product(sums: Array, vector: Array, matrix: Array) -> None:
+    for row, factor in enumerate(vector):
+        for column in range(len(sums)):
+            sums[column] += factor * matrix[row, column]
+
+
+@compiled
+def _add_outer(matrix: Array, left: Array, right: Array) -> None:
+    for row, factor in enumerate(left):
+        for column in range(len(right)):
+            matrix[row, column] += factor * right[column]
