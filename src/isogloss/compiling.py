@@ -21,7 +21,16 @@ Loop = TypeVar("Loop", bound=Callable[..., Any])
 
 def compiled(loop: Loop) -> Loop:
     """Compile on the first call, keep the result on disk, and let other threads run meanwhile."""
-    dispatcher: Any = numba.njit(nogil=True, error_model="numpy", fastmath={"contract", "nsz"})(loop)
+    return _compiled(loop, {"contract", "nsz"})
+
+
+def compiled_in_any_order(loop: Loop) -> Loop:
+    """The same for a loop whose sums and maxima may be taken in any order, and so eight terms at once."""
+    return _compiled(loop, {"contract", "nsz", "reassoc", "nnan"})
+
+
+def _compiled(loop: Loop, liberties: set[str]) -> Loop:
+    dispatcher: Any = numba.njit(nogil=True, error_model="numpy", fastmath=liberties)(loop)
     with suppress(RuntimeError):  # nowhere to write: compile in every process
         dispatcher._cache = _Cache(loop)
     return cast(Loop, dispatcher)
@@ -75,7 +84,9 @@ def _cache_folder() -> Path:
 def _prefetch(_: Any, table: Any, row: Any, column: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         array = context.make_array(table)(context, builder, arguments[0])
-        address = cgutils.get_item_pointer(context, builder, table, array, list(arguments[1:]))
+        address = cgutils.get_item_pointer(
+            context, builder, table, array, list(arguments[1 : 1 + table.ndim])
+        )
         pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
         function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from isogloss.text.hashing import ABSENT, HashIndex, pair_hashes, scrambled
+from isogloss.text.hash_index import HashIndex
+from isogloss.text.hashing import ABSENT, pair_hashes, scrambled
 from isogloss.text.reading import Reading, chunks
 from isogloss.text.tokens import CUT
 from isogloss.text.vocabulary import Vocabulary
@@ -66,7 +67,10 @@ def test_a_vocabulary_is_the_same_in_any_chunks(texts):
 
 @given(st.sets(st.integers(1, 2**64 - 1)), st.lists(st.integers(0, 2**64 - 1)))
 def test_the_index_finds_what_a_dictionary_does(keys, others):
-    rows = {key: row for row, key in enumerate(keys)}
+    rows = {
+        key: row
+        for row, key in enumerate(sorted(keys, key=lambda key: scrambled(np.array([key], np.uint64))[0]))
+    }
     index, asked = HashIndex(scrambled(np.array([*rows], np.uint64))), [*others, *rows]
     assert index.rows(np.array(asked, np.uint64)).tolist() == [rows.get(key, ABSENT) for key in asked]
 

@@ -9,10 +9,10 @@ from isogloss.arrays import Array
 from isogloss.compiling import compiled
 from isogloss.config.metric import Metric
 from isogloss.geo.cells import Cells
+from isogloss.geo.cost_search import CostSearch
 from isogloss.geo.coverage import COVERAGE, at_lengths, conformal_bounds
 from isogloss.geo.distance import distinct_points, haversine, pairwise_km, weighted_quantile
 from isogloss.geo.mask import PIXEL_KM, LandMask
-from isogloss.products import product
 
 _NEIGHBOURS = 8
 _MOST_CANDIDATES = 1200
@@ -41,8 +41,12 @@ class PointDecoder:
 
     def unstretched(self, probabilities: Array) -> tuple[Array, Array]:
         """Each post's candidate, and the radius round it that holds 80% of the map."""
-        best = product(probabilities, self.cost).argmin(axis=1)
+        best = self._search(probabilities)
         return best, _radii(probabilities, best, *self._by_distance, COVERAGE)
+
+    @cached_property
+    def _search(self) -> CostSearch:
+        return CostSearch(self.cost)
 
     @cached_property
     def _by_distance(self) -> tuple[Array, Array]:

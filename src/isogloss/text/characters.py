@@ -41,6 +41,14 @@ class Characters:
         sizes = np.fromiter(map(len, ["", *texts]), np.int64, len(texts) + 1) + 1
         return cls(np.frombuffer(encoded, np.uint32).copy(), np.cumsum(sizes))
 
+    def replaced(self, numbers: list[int], others: Self) -> Self:
+        """With the `others` in place of the texts with these rising numbers."""
+        pieces, done, sizes = [], 0, np.diff(self.bounds, prepend=0)
+        for number, (start, end) in zip(numbers, pairwise(others.bounds.tolist()), strict=True):
+            pieces += [self.codes[done : self.bounds[number]], others.codes[start:end]]
+            done, sizes[number + 1] = self.bounds[number + 1], end - start
+        return type(self)(np.concatenate([*pieces, self.codes[done:]]), np.cumsum(sizes))
+
     def texts(self) -> list[str]:
         joined = as_string(self.codes)
         return [joined[start : end - 1] for start, end in pairwise(self.bounds.tolist())]

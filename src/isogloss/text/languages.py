@@ -11,16 +11,17 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from isogloss.arrays import Array
+from isogloss.arrays import Array, aligned
 from isogloss.compiling import compiled, prefetch
-from isogloss.text.hashing import ABSENT, HashIndex
+from isogloss.text.hash_index import HashIndex
+from isogloss.text.hashing import ABSENT
 from isogloss.text.tokens import Tokens
 
 POSTS, STANDARD, RANDOM_LETTERS = range(3)  # the first columns; other languages follow
 NATS = 0.05  # what one step of a stored cost is worth
 MOST_NATS = 8  # that one word can say against a language, since posts quote, borrow and name things
 DIALECT_STEPS = 255
-_AHEAD = 16
+_AHEAD, _WIDTH = 16, 32
 _FEWEST_LETTERS = 2  # a lone letter is a smiley as often as a word
 _UNLISTED_DIALECT = 0.5  # a word that nobody lists is as likely a name or a slip
 
@@ -31,10 +32,7 @@ class Verdicts(NamedTuple):
 
 
 def has_words(tokens: Tokens, fewest_letters: int = _FEWEST_LETTERS) -> Array:
-    return (
-        np.bincount(tokens.text_numbers[tokens.letter_counts >= fewest_letters], None, len(tokens.bounds) - 1)
-        > 0
-    )
+    return tokens.count_by_text(tokens.letter_counts >= fewest_letters) > 0
 
 
 def _telling(tokens: Tokens) -> Array:
@@ -44,8 +42,7 @@ def _telling(tokens: Tokens) -> Array:
     """
     is_word = tokens.is_first & (tokens.letter_counts > 0)
     is_plain = is_word & ~tokens.is_hashtag
-    has_plain = np.bincount(tokens.text_numbers[is_plain], minlength=len(tokens.bounds) - 1) > 0
-    return np.where(has_plain[tokens.text_numbers], is_plain, is_word)
+    return is_plain | is_word & (tokens.count_by_text(is_plain) == 0).take(tokens.text_numbers)
 
 
 @dataclass
@@ -67,20 +64,28 @@ class Languages:
 
     def leads(self, tokens: Tokens) -> tuple[Array, Array]:
         """Each text's lead, in nats over the root of its number of words, and its dialect score."""
-        words = np.flatnonzero(_telling(tokens))
-        rows = self._index.rows(tokens.hashes[words])
-        ngrams, owners = tokens.ngrams(words[rows == ABSENT])
-        has_trigram = ngrams[:, 1] != 0
-        ngram_rows = self._index.longest_ngrams(ngrams[has_trigram, :2])
-        unlisted, owners = np.flatnonzero(rows == ABSENT), owners[has_trigram]
-        spelled = _spelling_costs(self.costs, ngram_rows, owners, len(unlisted))
-
+        words = self._index.find(tokens.hashes, _telling(tokens))
+        ngrams, owners = tokens.ngrams(words.missing, longest=3)
+        spelled, is_spelling_known = _spelling_costs(
+            self._wide_costs, ngrams, self._index.longest_ngrams(ngrams), owners, len(words.missing)
+        )
+        listed_bounds, unlisted_bounds = (
+            np.searchsorted(places, tokens.bounds.astype(places.dtype))
+            for places in (words.places, words.missing)
+        )
+        leads, dialect_scores = _weigh(
+            self._wide_costs, self.dialect, self.accepted, words.rows, listed_bounds, spelled, unlisted_bounds
+        )
         # A text of which no word and no two letters in a row are known is in another script, however short.
-        is_known = rows != ABSENT
-        is_known[unlisted[owners[ngram_rows != ABSENT]]] = True
-        is_legible = np.bincount(tokens.text_numbers[words[is_known]], None, len(tokens.bounds) - 1) > 0
-        bounds, worded = np.searchsorted(words, tokens.bounds), has_words(tokens) & is_legible
-        return _weigh(self.costs, self.dialect, self.accepted, rows, spelled, bounds, worded)
+        is_legible = np.diff(listed_bounds) > 0
+        is_legible[tokens.text_numbers[words.missing[is_spelling_known]]] = True
+        is_judged = is_legible & has_words(tokens)
+        return np.where(is_judged, leads, -np.inf), dialect_scores * is_judged
+
+    @cached_property
+    def _wide_costs(self) -> Array:
+        """With the last column repeated up to a width that loops take at once."""
+        return aligned(np.pad(self.costs, [(0, 0), (0, max(_WIDTH - self.costs.shape[1], 0))], "edge"))
 
     def write(self, path: Path) -> None:
         np.savez_compressed(path, **{field.name: getattr(self, field.name) for field in fields(self)})
@@ -92,45 +97,64 @@ class Languages:
 
 
 @compiled
-def _spelling_costs(costs: Array, rows: Array, owners: Array, count: int) -> Array:
-    """Words × languages, from the rows of their trigrams. `ABSENT` is the last row."""
-    sums = np.zeros((count, costs.shape[1]), np.int32)
+def _spelling_costs(
+    costs: Array, ngrams: Array, rows: Array, owners: Array, count: int
+) -> tuple[Array, Array]:
+    """Words × languages, from the rows of their trigrams; and whether a word has any but the last row."""
+    sums, is_known = np.zeros((count, costs.shape[1]), np.int32), np.zeros(count, np.bool_)
     for place, row in enumerate(rows):
         prefetch(costs, max(rows[min(place + _AHEAD, len(rows) - 1)], 0), 0)
-        word = owners[place]
-        for language in range(costs.shape[1]):
-            sums[word, language] += costs[row, language]
-    return sums
+        if ngrams[place, 1]:
+            word = owners[place]
+            is_known[word] |= row != ABSENT
+            for language in range(costs.shape[1]):
+                sums[word, language] += costs[row, language]
+    return sums, is_known
 
 
 @compiled
 def _weigh(
-    costs: Array, dialect: Array, accepted: Array, rows: Array, spelled: Array, bounds: Array, worded: Array
+    costs: Array,
+    dialect: Array,
+    accepted: Array,
+    rows: Array,
+    listed_bounds: Array,
+    spelled: Array,
+    unlisted_bounds: Array,
 ) -> tuple[Array, Array]:
-    leads, scores = np.full(len(bounds) - 1, -np.inf, np.float32), np.zeros(len(bounds) - 1, np.float32)
-    totals, unlisted, most = np.zeros(costs.shape[1], np.int32), 0, int(MOST_NATS / NATS)
-    for text in range(len(leads)):
-        totals[:], dialect_words = 0, 0.0
-        for word in range(bounds[text], bounds[text + 1]):
-            prefetch(costs, max(rows[min(word + _AHEAD, len(rows) - 1)], 0), 0)
+    count, width, most = len(listed_bounds) - 1, costs.shape[1], np.int32(MOST_NATS / NATS)
+    leads, scores, totals = (
+        np.empty(count, np.float32),
+        np.empty(count, np.float32),
+        np.empty(width, np.int32),
+    )
+    for text in range(count):
+        listed, unlisted = (
+            range(listed_bounds[text], listed_bounds[text + 1]),
+            range(unlisted_bounds[text], unlisted_bounds[text + 1]),
+        )
+        totals[:], dialect_steps = 0, 0
+        for word in listed:
+            prefetch(costs, rows[min(word + _AHEAD, len(rows) - 1)], 0)
             row = rows[word]
-            if row != ABSENT:
-                for language in range(len(totals)):
-                    totals[language] += costs[row, language]
-                dialect_words += dialect[row] / DIALECT_STEPS
+            for language in range(width):
+                totals[language] += costs[row, language]
+            dialect_steps += dialect[row]
+        dialect_words = dialect_steps / DIALECT_STEPS
+        for word in unlisted:
+            least = spelled[word, 0]
+            for language in range(width):
+                least = min(least, spelled[word, language])
+            for language in range(width):
+                totals[language] += min(np.int32(spelled[word, language] - least), most)
+            against = (spelled[word, POSTS] - spelled[word, STANDARD]) * NATS
+            dialect_words += _UNLISTED_DIALECT / (1 + np.exp(min(against, 20.0)))
+        ours, others = totals[POSTS], totals[RANDOM_LETTERS]
+        for language, is_ours in enumerate(accepted):
+            if is_ours:
+                ours = min(ours, totals[language])
             else:
-                least = min(spelled[unlisted])
-                for language in range(len(totals)):
-                    totals[language] += min(spelled[unlisted, language] - least, most)
-                against = (spelled[unlisted, POSTS] - spelled[unlisted, STANDARD]) * NATS
-                dialect_words += _UNLISTED_DIALECT / (1 + np.exp(min(against, 20.0)))
-                unlisted += 1
-        if worded[text]:
-            ours, others = totals[POSTS], totals[RANDOM_LETTERS]
-            for language, total in enumerate(totals):
-                ours, others = (
-                    (min(ours, total), others) if accepted[language] else (ours, min(others, total))
-                )
-            root = np.sqrt(bounds[text + 1] - bounds[text])
-            leads[text], scores[text] = (others - ours) * NATS / root, 1 - np.exp(-2 * dialect_words / root)
+                others = min(others, totals[language])
+        root = np.sqrt(max(len(listed) + len(unlisted), 1))
+        leads[text], scores[text] = (others - ours) * NATS / root, 1 - np.exp(-2 * dialect_words / root)
     return leads, scores

@@ -42,15 +42,29 @@ def composed(text: str) -> str:
 
 
 @compiled
-def irregular_texts(codes: Array, bounds: Array, traits: Array) -> Array:
-    """Which texts hold a character that may have to be rewritten. The others are spared the slow way."""
-    irregular = np.zeros(len(bounds) - 1, np.bool_)
-    for text in range(len(irregular)):
-        flags = np.uint32(0)
-        for code in codes[bounds[text] : bounds[text + 1]]:
+def irregular_spans(codes: Array, bounds: Array, traits: Array) -> Array:
+    """Rows of (text, start, end), round the words with a character that may have to be rewritten.
+
+    All else is spared the slow way.
+    """
+    spans, count = np.empty((len(bounds) - 1, 3), np.int64), 0
+    for text in range(len(spans)):
+        line, flags = codes[bounds[text] : bounds[text + 1] - 1], np.uint32(0)
+        for code in line:
             flags |= traits[code]
-        irregular[text] = flags & IRREGULAR
-    return irregular
+        if flags & IRREGULAR:
+            start, end = 0, len(line)
+            while not traits[line[start]] & IRREGULAR:
+                start += 1
+            while not traits[line[end - 1]] & IRREGULAR:
+                end -= 1
+            while start > 0 and line[start - 1] != _BLANK:
+                start -= 1
+            while end < len(line) and line[end] != _BLANK:
+                end += 1
+            spans[count] = text, start, end
+            count += 1
+    return spans[:count]
 
 
 @compiled

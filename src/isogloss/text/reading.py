@@ -7,14 +7,18 @@ from itertools import pairwise
 
 import numpy as np
 
+from isogloss.arrays import Array
 from isogloss.text.addresses import blank_out
 from isogloss.text.characters import Characters, CharacterTable
-from isogloss.text.noise import composed, in_plain_letters, irregular_texts, tidied
+from isogloss.text.noise import composed, in_plain_letters, irregular_spans, tidied
 from isogloss.text.place_names import PlaceNames
+from isogloss.text.respelling import Respeller
 from isogloss.text.tokens import OTHER_SCRIPT, Cut, Tokens
-from isogloss.text.traits import IRREGULAR, traits_of
+from isogloss.text.traits import traits_of
 
-_CHUNK_CHARACTERS = 1 << 16  # a chunk's arrays stay in the processor's cache
+_CHUNK_CHARACTERS = 1 << 18  # a chunk's arrays stay in the processor's cache
+_TEXT_CHARACTERS = 16  # added for each text, since even an empty one gets a map
+_TRAITS = CharacterTable(traits_of)
 
 
 @dataclass(frozen=True)
@@ -45,33 +49,30 @@ class Reading:
         laid = Characters.of(texts)
         if self.is_as_written:
             return laid
-        irregular = np.flatnonzero(
-            irregular_texts(laid.codes, laid.bounds, self._traits.covering(laid.codes))
-        )
-        if len(irregular):
-            texts = list(texts)
-            for number in irregular.tolist():
-                texts[number] = self._regular(texts[number])
-            laid = Characters.of(texts)
-        self.blank_addresses(laid)
+        traits = _TRAITS.covering(laid.codes)
+        if spans := irregular_spans(laid.codes, laid.bounds, traits).tolist():
+            rewritten = Characters.of([self._regular(texts[text], start, end) for text, start, end in spans])
+            _TRAITS.covering(rewritten.codes)
+            laid = laid.replaced([text for text, _, _ in spans], rewritten)
+        if self.respelling:
+            laid = self._respeller(laid, traits)
+        self._blank_out(laid, traits)
         if self.hidden_places:
             self._place_names.blank_out(laid)
         if self.noise:
             return laid
-        return Characters(*tidied(laid.codes, laid.bounds, self._traits.covering(laid.codes)))
+        return Characters(*tidied(laid.codes, laid.bounds, traits))
 
     def blank_addresses(self, texts: Characters) -> None:
         """Write spaces over the links and handles that are not read. All else keeps its place."""
-        traits = self._traits.covering(texts.codes)
+        self._blank_out(texts, _TRAITS.covering(texts.codes))
+
+    def _blank_out(self, texts: Characters, traits: Array) -> None:
         blank_out(texts.codes, traits, not self.links, not self.handles, not self.noise)
 
-    def _regular(self, text: str) -> str:
-        text = composed(text if self.noise else in_plain_letters(text))
-        if not self.respelling:
-            return text
-        words = " ".join(word for word in text.split() if "@" not in word and "/" not in word)
-        mark = "" if self.respelling.keys().isdisjoint(words) else f" {OTHER_SCRIPT}"
-        return text.translate(self._translation) + mark
+    def _regular(self, text: str, start: int, end: int) -> str:
+        words = text[start:end]
+        return text[:start] + composed(words if self.noise else in_plain_letters(words)) + text[end:]
 
     def _own(self, cut: Cut) -> Cut:
         return cut if self.unspaced else replace(cut, unspaced=False)
@@ -82,12 +83,9 @@ class Reading:
         return {}
 
     @cached_property
-    def _translation(self) -> dict[int, str]:
-        return str.maketrans(self.respelling)
-
-    @cached_property
-    def _traits(self) -> CharacterTable:
-        return CharacterTable(lambda sign: traits_of(sign) | IRREGULAR * (sign in self.respelling))
+    def _respeller(self) -> Respeller:
+        _TRAITS.covering(Characters.of([*self.respelling.values(), OTHER_SCRIPT]).codes)
+        return Respeller(self.respelling)
 
     @cached_property
     def _place_names(self) -> PlaceNames:
@@ -103,6 +101,6 @@ AS_WRITTEN = Reading(handles=True, links=True, noise=True, unspaced=False)
 
 def chunks(texts: Sequence[str], characters: int = _CHUNK_CHARACTERS) -> Iterator[Sequence[str]]:
     """At least one run of texts, each small enough to read at once."""
-    passed = np.cumsum(np.fromiter(map(len, texts), int, len(texts)) + 1) // characters
+    passed = np.cumsum(np.fromiter(map(len, texts), int, len(texts)) + _TEXT_CHARACTERS) // characters
     edges = [0, *(np.flatnonzero(np.diff(passed)) + 1).tolist(), len(texts)]
     return (texts[start:end] for start, end in pairwise(edges))

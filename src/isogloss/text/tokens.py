@@ -10,7 +10,7 @@ import numpy as np
 from isogloss.arrays import Array
 from isogloss.compiling import compiled
 from isogloss.text.characters import CODE, Characters, CharacterTable, as_string, is_unspaced
-from isogloss.text.hashing import BASE, first_in_text, ngram_hashes
+from isogloss.text.hashing import BASE, LONGEST, first_in_text, ngram_hashes
 
 OTHER_SCRIPT = "⁜"  # follows a text that was respelled from its language's other script, as a word of its own
 
@@ -78,7 +78,7 @@ class Tokens:
     @cached_property
     def text_numbers(self) -> Array:
         """The text that each token is in."""
-        return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+        return _text_numbers(self.bounds)
 
     @cached_property
     def is_first(self) -> Array:
@@ -88,11 +88,15 @@ class Tokens:
     @property
     def distinct_counts(self) -> Array:
         """How many different tokens each text has."""
-        return np.diff(np.concatenate([[0], np.cumsum(self.is_first)])[self.bounds])
+        return self.count_by_text(self.is_first)
 
-    def ngrams(self, chosen: Array) -> tuple[Array, Array]:
+    def count_by_text(self, flags: Array) -> Array:
+        """How many of each text's tokens have their flag set."""
+        return _count_by_text(flags, self.bounds)
+
+    def ngrams(self, chosen: Array, longest: int = LONGEST) -> tuple[Array, Array]:
         """`ngram_hashes` of the chosen tokens."""
-        return ngram_hashes(self.letters, self.starts[chosen], self.ends[chosen])
+        return ngram_hashes(self.letters, self.starts[chosen], self.ends[chosen], longest)
 
     @property
     def is_hashtag(self) -> Array:
@@ -130,25 +134,25 @@ def _cut(
         while start < bounds[text + 1]:
             kind = table[codes[start]]
             end = following = start + 1
-            if kind & _IN_WORD:
-                while table[codes[end]] & _IN_WORD:
-                    end += 1
-                following = end
-            elif kind & _UNSPACED:
+            if kind & _UNSPACED:
                 end = following = _after_marks(codes, table, end)
                 if table[codes[end]] & _UNSPACED:
                     end = _after_marks(codes, table, end + 1)
                     # The next token overlaps this one, unless this one ends the run.
                     following = following if table[codes[end]] & _UNSPACED else end
-            elif not kind & _ALONE:
+            elif not kind & (_IN_WORD | _ALONE):
                 start += 1
                 continue
             value, power, flags, letter_count = np.uint64(0), np.uint64(1), 0, 0
-            for at in range(start, end):
-                entry = table[codes[at]]
-                letters[at] = entry & _FOLDED
+            at, entry, joining = start, kind, kind & _IN_WORD
+            while (at < end) | (entry & joining > 0):  # a word goes on as far as its letters do
+                letters[np.uint64(at)] = entry & _FOLDED
                 value, power = value + np.uint64(entry & _FOLDED) * power, power * BASE
                 flags, letter_count = flags | entry, letter_count + (entry & _LETTER > 0)
+                at += 1
+                entry = table[codes[np.uint64(at)]]
+            if joining:
+                end = following = at
             too_short = end - start < shortest and kind & _IN_WORD
             if not (too_short or flags & _BARRED or (not hashtags and codes[start - 1] == _HASH_SIGN)):
                 starts[count], ends[count], hashes[count], letter_counts[count] = (
@@ -161,6 +165,25 @@ def _cut(
             start = following
         token_bounds[text + 1] = count
     return letters, starts[:count], ends[:count], hashes[:count], letter_counts[:count], token_bounds
+
+
+@compiled
+def _text_numbers(bounds: Array) -> Array:
+    numbers = np.empty(bounds[-1], np.int32)
+    for text in range(len(bounds) - 1):
+        numbers[bounds[text] : bounds[text + 1]] = text
+    return numbers
+
+
+@compiled
+def _count_by_text(flags: Array, bounds: Array) -> Array:
+    counts = np.zeros(len(bounds) - 1, np.int64)
+    for text in range(len(counts)):
+        count = 0
+        for flag in flags[bounds[text] : bounds[text + 1]]:
+            count += flag
+        counts[text] = count
+    return counts
 
 
 @compiled

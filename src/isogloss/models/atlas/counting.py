@@ -5,20 +5,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isogloss.arrays import Array, Sparse, row_blocks
+from isogloss.arrays import Array, Sparse, SparseRows, row_blocks
+from isogloss.compiling import compiled, compiled_in_any_order
+from isogloss.elementary import log
 from isogloss.geo.cell_building import FEWEST_CELLS
 from isogloss.geo.cells import Cells
 from isogloss.models.atlas.selection import Selection
-from isogloss.models.atlas.settings import Smoothing
+from isogloss.models.atlas.settings import FeatureKind, Smoothing
+from isogloss.threads import on_all_cores
 
 _FLOOR = 0.02  # added to a kernel's rows, so that where a source has no text its ratios tend to one
 _USUAL_WEIGHTS = (0.2, 0.4)  # of each kind's plain scores together, and of its scaled ones
-_DENSE_CELLS = 0.03  # of a row, filled: from here on a dense product is quicker
+_BLOCK_FEATURES = 8192  # for one thread at a time
 
 
-class _Estimate(NamedTuple):
-    log_ratios: Array  # features × cells
-    strengths: Array  # each map's distance from a flat one: the root of its Kullback-Leibler divergence
+class _Counts(NamedTuple):
+    by_cell: SparseRows  # features × cells
+    totals: Array  # zero for a feature whose maps are flat
+    background: Array  # each cell's share of all counts
+    smoothers: Array  # widths × cells × cells
+    pseudo_counts: Array
 
 
 class CountMaps:
@@ -32,58 +38,100 @@ class CountMaps:
         self, counts: Sparse, cells: Cells, smoothing: Smoothing, usable: Array | None = None
     ) -> None:
         """`counts` is features × cells. A feature that is not `usable` gets a flat map."""
-        self._counts, self._smoothing = counts, smoothing
-        self._totals = counts.sum(axis=1) * (1 if usable is None else usable)
-        background = counts.sum(axis=0).clip(0) + 1e-6
-        self._background = (background / background.sum()).astype(np.float32)
+        totals, background = counts.sum(axis=1), counts.sum(axis=0).clip(0) + 1e-6
+        totals *= (totals > 1e-3) & (True if usable is None else usable)
+        background /= background.sum()
         widths = smoothing.widths if cells.have_places else smoothing.widths[:1]
         fineness = min(np.sqrt(FEWEST_CELLS / len(cells)), 1)
         kernels = [cells.kernel(width * fineness) + np.float32(_FLOOR / len(cells)) for width in widths]
-        self._smoothers = [kernel / (self._background @ kernel) for kernel in kernels]
-        self._variants = len(widths) * len(smoothing.pseudo_counts)
+        smoothers = [kernel / (background @ kernel) for kernel in kernels]
+        self._counts = _Counts(
+            SparseRows.of(counts),
+            *(
+                np.array(part, np.float32)
+                for part in (totals, background, smoothers, smoothing.pseudo_counts)
+            ),
+        )
+        self._kinds, self._variants = smoothing.kinds, len(widths) * len(smoothing.pseudo_counts)
+        self._by_divergence = np.float32(smoothing.by_divergence)
         self.usual_weights = np.tile(_USUAL_WEIGHTS, len(smoothing.kinds) * self._variants) / self._variants
 
     def scores(self, selection: Selection) -> Iterator[Array]:
         """Each score, as texts × cells."""
-        for kind in self._smoothing.kinds:
+        for kind in self._kinds:
             own = selection.of_kind(kind)
-            maps = np.zeros((self._variants, len(own.features), len(self._background)), np.float32)
-            strengths = np.zeros((self._variants, len(own.features), 1), np.float32)
-            for rows in self._counted_blocks(own.features):
-                for variant, estimate in enumerate(self._estimates(own.features[rows])):
-                    maps[variant, rows], strengths[variant, rows, 0] = estimate
+            maps, strengths = _every_map(self._counts, own.features)
             for variant in range(self._variants):
                 yield own.sums(maps[variant])
-                yield own.sums(maps[variant] * strengths[variant])
+                yield own.sums(maps[variant] * (strengths[variant, :, None] * self._by_divergence))
 
     def add_maps(self, maps: Array, features: Array, kinds: Array, weights: Array) -> None:
         """Add to the row of each of `features` its maps, at the weights of their scores."""
-        by_kind = weights.reshape(len(self._smoothing.kinds), self._variants, 2)
-        for kind, kind_weights in zip(self._smoothing.kinds, by_kind, strict=True):
-            first, last = np.searchsorted(kinds, [kind, kind + 1])
-            for rows in self._counted_blocks(features[first:last]):
-                mixed = np.zeros((len(rows), maps.shape[1]), np.float32)
-                estimates = self._estimates(features[first + rows])
-                for (plain, scaled), (log_ratios, strengths) in zip(kind_weights, estimates, strict=True):
-                    log_ratios *= (plain + scaled * strengths)[:, None]
-                    mixed += log_ratios
-                maps[first + rows] += mixed
+        by_kind = np.zeros((len(FeatureKind), self._variants, 2), np.float32)
+        by_kind[[*self._kinds]] = weights.reshape(-1, self._variants, 2) * [1, self._by_divergence]
+        on_all_cores(
+            lambda rows: _add_mixed(maps[rows], self._counts, features[rows], kinds[rows], by_kind),
+            list(row_blocks(len(features), _BLOCK_FEATURES)),
+        )
 
-    def _counted_blocks(self, features: Array) -> Iterator[Array]:
-        """The places among `features` of those with any count. The others' maps are flat."""
-        counted = np.flatnonzero(self._totals[features] > 1e-3)
-        return (counted[block] for block in row_blocks(len(counted)))
 
-    def _estimates(self, features: Array) -> Iterator[_Estimate]:
-        counts, totals = self._counts[features], self._totals[features, None]
-        if counts.nnz > _DENSE_CELLS * np.prod(counts.shape):
-            counts = counts.toarray()
-        for smoother in self._smoothers:
-            smoothed = counts @ smoother
-            for pseudo_count in map(np.float32, self._smoothing.pseudo_counts):
-                ratios = smoothed + pseudo_count
-                ratios *= 1 / (totals + pseudo_count)
-                log_ratios, excess = np.log(ratios), ratios @ self._background - 1
-                ratios *= log_ratios
-                divergences = np.maximum(ratios @ self._background - excess, 0)
-                yield _Estimate(log_ratios, np.sqrt(divergences) * self._smoothing.by_divergence)
+@compiled
+def _every_map(counts: _Counts, features: Array) -> tuple[Array, Array]:
+    """Variants × features × cells of log ratios, and variants × features of strengths."""
+    own_maps, own_strengths, smoothed = _workspace(counts)
+    maps = np.zeros((len(own_maps), len(features), len(smoothed)), np.float32)
+    strengths = np.zeros(maps.shape[:2], np.float32)
+    for row, feature in enumerate(features):
+        if counts.totals[feature]:
+            _estimate(counts, feature, own_maps, own_strengths, smoothed)
+            for variant in range(len(maps)):
+                strengths[variant, row] = own_strengths[variant]
+                for cell in range(len(smoothed)):
+                    maps[variant, row, cell] = own_maps[variant, cell]
+    return maps, strengths
+
+
+@compiled
+def _add_mixed(maps: Array, counts: _Counts, features: Array, kinds: Array, weights: Array) -> None:
+    """`weights` is kinds × variants × (plain, scaled by strength)."""
+    own_maps, strengths, smoothed = _workspace(counts)
+    for row, feature in enumerate(features):
+        if counts.totals[feature]:
+            _estimate(counts, feature, own_maps, strengths, smoothed)
+            for variant, strength in enumerate(strengths):
+                weight = weights[kinds[row], variant, 0] + weights[kinds[row], variant, 1] * strength
+                for cell in range(len(smoothed)):
+                    maps[row, cell] += weight * own_maps[variant, cell]
+
+
+@compiled
+def _workspace(counts: _Counts) -> tuple[Array, Array, Array]:
+    variants, cells = len(counts.smoothers) * len(counts.pseudo_counts), len(counts.background)
+    return (
+        np.empty((variants, cells), np.float32),
+        np.empty(variants, np.float32),
+        np.empty(cells, np.float32),
+    )
+
+
+@compiled_in_any_order
+def _estimate(counts: _Counts, feature: int, log_ratios: Array, strengths: Array, smoothed: Array) -> None:
+    """Write a feature's map for each width and pseudo-count, and its strength.
+
+    That is its distance from a flat map: the root of its Kullback-Leibler divergence.
+    """
+    by_cell, totals, background, smoothers, pseudo_counts = counts
+    for width in range(len(smoothers)):
+        smoothed[:] = 0
+        for at in range(by_cell.edges[feature], by_cell.edges[feature + 1]):
+            source, count = by_cell.columns[at], by_cell.values[at]
+            for cell in range(len(smoothed)):
+                smoothed[cell] += count * smoothers[width, source, cell]
+        for number, pseudo_count in enumerate(pseudo_counts):
+            variant, divergence = width * len(pseudo_counts) + number, np.float32(0)
+            scale = np.float32(1) / (totals[feature] + pseudo_count)
+            for cell in range(len(smoothed)):
+                ratio = (smoothed[cell] + pseudo_count) * scale
+                log_ratios[variant, cell] = log_ratio = log(ratio)
+                divergence += background[cell] * (ratio * log_ratio - ratio + np.float32(1))
+            strengths[variant] = np.sqrt(max(divergence, 0))

@@ -1,18 +1,17 @@
 """A bag of embeddings, as in fastText: softmax regression of low rank, by stochastic gradient descent."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
-from isogloss.arrays import Array, row_blocks
-from isogloss.compiling import compiled, prefetch
+from isogloss.arrays import Array, SparseRows, row_blocks
+from isogloss.compiling import compiled, compiled_in_any_order, prefetch
 from isogloss.geo.cells import Cells
 from isogloss.models.atlas.documents import Examples, shares_of_places
 from isogloss.models.atlas.features import Corpus
 from isogloss.models.atlas.selection import Selection
 from isogloss.models.atlas.settings import FeatureKind, Settings
-from isogloss.models.maps.mixing import LOG_FLOOR
+from isogloss.models.maps.mixing import softmax_in_place
 
 _FEWEST_PATTERNS, _MOST_PATTERNS, _CELLS_FOR_A_PATTERN = 32, 64, 6
 _MOST_DRAWS = 600_000
@@ -20,14 +19,6 @@ _VECTOR_RATE, _PATTERN_RATE = 0.2, 0.2
 _NGRAM_BOOST = 1.4  # an n-gram counts for little in a text, and would be slow to learn
 _LONG_SQUARE = 100  # a text whose vector is longer moves the patterns less, so that they cannot blow up
 _NEIGHBOUR_SHARE = 0.3
-
-
-class _Rows(NamedTuple):
-    """A CSR matrix, as compiled loops take it."""
-
-    edges: Array
-    columns: Array
-    values: Array
 
 
 class EmbeddingMaps:
@@ -61,8 +52,8 @@ class EmbeddingMaps:
             self._vectors,
             self._patterns,
             cells.log_prior,
-            _Rows(texts.indptr, texts.indices, texts.data),
-            _Rows(spelling.indptr, selection.features.astype(np.uint32)[spelling.indices], spelling.data),
+            SparseRows.of(texts),
+            SparseRows.of(spelling)._replace(columns=selection.features.astype(np.uint32)[spelling.indices]),
             order,
             examples.places[drawn],
             shares_of_places(cells) @ cells.with_neighbours(_NEIGHBOUR_SHARE),
@@ -103,8 +94,8 @@ def _descend(
     vectors: Array,
     patterns: Array,
     log_prior: Array,
-    texts: _Rows,
-    spelling: _Rows,
+    texts: SparseRows,
+    spelling: SparseRows,
     order: Array,
     places: Array,
     targets: Array,
@@ -112,31 +103,21 @@ def _descend(
 ) -> None:
     """Move `vectors` and `patterns` after each text, at a pace that falls in a line.
 
-    `targets` is places × cells. The patterns are kept both ways round, so that every loop runs along a row.
+    `targets` is places × cells.
     """
-    size, by_cell = len(patterns), patterns.T.copy()
+    size, cells = patterns.shape
     features, amounts = np.empty(most_features, np.uint32), np.empty(most_features, np.float32)
+    hidden, slope = np.empty(size, np.float32), np.empty(size, np.float32)
+    errors = np.empty(cells, np.float32)
     for step, text in enumerate(order):
-        count = _list_features(text, texts, spelling, features, amounts, vectors)
-        hidden = np.zeros(size, np.float32)
+        count, hidden[:] = _list_features(text, texts, spelling, features, amounts, vectors), 0
         for at in range(count):
             feature, amount = features[at], amounts[at]
             for unit in range(size):
                 hidden[unit] += amount * vectors[feature, unit]
-
-        errors = log_prior.copy()
-        _add_product(errors, hidden, patterns)
-        _subtract_softmax(targets[places[text]], errors, np.float32(1 - step / len(order)))
-        slope, square = np.zeros(size, np.float32), 0.0
-        _add_product(slope, errors, by_cell)
-
-        for unit in range(size):
-            square += hidden[unit] ** 2
-        rate = np.float32(_PATTERN_RATE / (1 + square / _LONG_SQUARE))
-        for unit in range(size):
-            hidden[unit] *= rate
-        _add_outer(patterns, hidden, errors)
-        _add_outer(by_cell, errors, hidden)
+        pace = np.float32(1 - step / len(order))
+        _write_errors(errors, hidden, patterns, log_prior, targets[places[text]], pace)
+        _propagate_back(errors, hidden, patterns, slope)
         for at in range(count):
             feature, amount = features[at], np.float32(_VECTOR_RATE) * amounts[at]
             for unit in range(size):
@@ -145,7 +126,7 @@ def _descend(
 
 @compiled
 def _list_features(
-    text: int, texts: _Rows, spelling: _Rows, features: Array, amounts: Array, vectors: Array
+    text: int, texts: SparseRows, spelling: SparseRows, features: Array, amounts: Array, vectors: Array
 ) -> int:
     """Write a text's features and their amounts, start to fetch their vectors, and give their number."""
     count, size = 0, vectors.shape[1]
@@ -161,25 +142,30 @@ def _list_features(
 
 
 @compiled
-def _subtract_softmax(target: Array, logits: Array, pace: float) -> None:
-    """Turn `logits` into pace × (target − softmax(logits)), the slope of the log likelihood."""
-    top, total = max(logits), np.float32(0)
-    for cell in range(len(logits)):
-        logits[cell] = np.exp(max(logits[cell] - top, np.float32(LOG_FLOOR)))
-        total += logits[cell]
-    for cell in range(len(logits)):
-        logits[cell] = pace * (target[cell] - logits[cell] / total)
+def _write_errors(
+    errors: Array, hidden: Array, patterns: Array, log_prior: Array, target: Array, pace: np.float32
+) -> None:
+    """The target less the predicted map, which is the slope of the log likelihood, times the pace."""
+    for cell in range(len(errors)):
+        errors[cell] = log_prior[cell]
+    for unit, amount in enumerate(hidden):
+        for cell in range(len(errors)):
+            errors[cell] += amount * patterns[unit, cell]
+    softmax_in_place(errors)
+    for cell in range(len(errors)):
+        errors[cell] = pace * (target[cell] - errors[cell])
 
 
-@compiled
-def _add_product(sums: Array, vector: Array, matrix: Array) -> None:
-    for row, factor in enumerate(vector):
-        for column in range(len(sums)):
-            sums[column] += factor * matrix[row, column]
-
-
-@compiled
-def _add_outer(matrix: Array, left: Array, right: Array) -> None:
-    for row, factor in enumerate(left):
-        for column in range(len(right)):
-            matrix[row, column] += factor * right[column]
+@compiled_in_any_order
+def _propagate_back(errors: Array, hidden: Array, patterns: Array, slope: Array) -> None:
+    """Write the `slope` for the text's vector, and move the patterns."""
+    square = np.float32(0)
+    for amount in hidden:
+        square += amount * amount
+    rate = np.float32(_PATTERN_RATE / (1 + square / _LONG_SQUARE))
+    for unit, amount in enumerate(hidden):
+        total = np.float32(0)
+        for cell in range(len(errors)):
+            total += errors[cell] * patterns[unit, cell]
+            patterns[unit, cell] += rate * amount * errors[cell]
+        slope[unit] = total

@@ -11,34 +11,27 @@ import numpy as np
 
 from isogloss.arrays import Array
 from isogloss.compiling import compiled
-from isogloss.models.maps.mixing import LOG_FLOOR
+from isogloss.elementary import log
+from isogloss.models.maps.mixing import softmax_in_place
 from isogloss.products import product
 
 _FILE = "second_stage.npz"
 _MOST_LOG_RATIO = 5
 
 
+@compiled
 def network_inputs(logits: Array, log_prior: Array) -> tuple[Array, Array]:
     """The log probabilities; and the clipped log ratios to the prior, beside the probabilities' roots."""
-    logs = logits - logits.max(axis=1, keepdims=True)
-    np.maximum(logs, LOG_FLOOR, out=logs)
-    return logs, _normalised_inputs(logs, np.exp(logs / 2), log_prior)
-
-
-@compiled
-def _normalised_inputs(logs: Array, roots: Array, log_prior: Array) -> Array:
-    """`logs` is normalised in place."""
-    inputs, most = np.empty((len(logs), 2, len(log_prior)), np.float32), np.float32(_MOST_LOG_RATIO)
+    cells, most = len(log_prior), np.float32(_MOST_LOG_RATIO)
+    logs, inputs = logits.astype(np.float32), np.empty((len(logits), 2, cells), np.float32)
     for text in range(len(logs)):
-        total = np.float32(0)
-        for root in roots[text]:
-            total += root * root
-        shift, scale = np.log(total), np.float32(1) / np.sqrt(total)
-        for cell in range(len(log_prior)):
-            logs[text, cell] -= shift
-            inputs[text, 0, cell] = min(max(logs[text, cell] - log_prior[cell], -most), most) / most
-            inputs[text, 1, cell] = roots[text, cell] * scale
-    return inputs.reshape(len(logs), -1)
+        row = logs[text]
+        softmax_in_place(row)
+        for cell in range(cells):
+            inputs[text, 1, cell], row[cell] = np.sqrt(row[cell]), log(row[cell])
+        for cell in range(cells):
+            inputs[text, 0, cell] = min(max(row[cell] - log_prior[cell], -most), most) / most
+    return logs, inputs.reshape(len(logs), 2 * cells)
 
 
 @dataclass

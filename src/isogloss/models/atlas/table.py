@@ -8,14 +8,14 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from isogloss.arrays import Array
+from isogloss.arrays import LINE_BYTES, Array, aligned
 from isogloss.compiling import compiled, prefetch
 from isogloss.geo.coverage import length_of
-from isogloss.text.hashing import ABSENT, NGRAM_SIZES, HashIndex, first_in_text, pair_hashes
+from isogloss.text.hash_index import HashIndex
+from isogloss.text.hashing import ABSENT, NGRAM_SIZES, first_in_text, pair_hashes
 from isogloss.text.tokens import Tokens
 
-_ROWS_AHEAD = 12
-_LINE_BYTES = 64  # what memory hands over at once
+_ROWS_AHEAD = 20
 
 
 def ngram_weights(letters: Array) -> Array:
@@ -26,7 +26,7 @@ def ngram_weights(letters: Array) -> Array:
 class Entries(NamedTuple):
     """Rows of the table that tokens call for."""
 
-    rows: Array
+    rows: Array  # or `ABSENT`
     tokens: Array
     weights: Array
 
@@ -53,11 +53,10 @@ class Table:
         lengths = length_of(tokens.distinct_counts)
         log_ratios = self._sums([words, pairs, pieces], texts, count)
         log_ratios /= lengths[:, None]
-        known = np.zeros(len(tokens), bool)
-        known[words.tokens] = known[pieces.tokens] = True
-        return Scores(
-            log_ratios, lengths, np.bincount(texts[known & (tokens.letter_counts > 0)], None, count) > 0
-        )
+        is_known = np.zeros(len(tokens), bool)
+        for entries in (words, pieces):
+            _mark_known(is_known, entries.rows, entries.tokens)
+        return Scores(log_ratios, lengths, tokens.count_by_text(is_known & (tokens.letter_counts > 0)) > 0)
 
     def pulls(self, tokens: Tokens) -> Array:
         """Tokens × cells: each token's part of one text's score. A pair's part is split between its two."""
@@ -71,26 +70,21 @@ class Table:
 
     def _look_up(self, tokens: Tokens) -> tuple[Entries, Entries, Entries]:
         """The known words, the known pairs, and the known n-grams of the other words. Each counts once."""
-        word_rows = self._index.rows(tokens.hashes)
-        known = np.flatnonzero(tokens.is_first & (word_rows != ABSENT))
-        words = Entries(word_rows[known], known, np.ones(len(known), np.float32))
-
+        words = self._index.find(tokens.hashes, tokens.is_first)
         hashes = pair_hashes(tokens.hashes, tokens.bounds)
-        pair_rows = self._index.rows(hashes)
-        known = np.flatnonzero(first_in_text(hashes, tokens.bounds) & (pair_rows != ABSENT))
-        pairs = Entries(pair_rows[known], known, np.ones(len(known), np.float32))
-
-        unknown = np.flatnonzero(tokens.is_first & (word_rows == ABSENT))
-        ngrams, owners = tokens.ngrams(unknown)
-        ngram_rows = self._index.longest_ngrams(ngrams)
-        known = np.flatnonzero(ngram_rows != ABSENT)
-        owners, weights = owners[known], ngram_weights(tokens.ends[unknown] - tokens.starts[unknown])
-        return words, pairs, Entries(ngram_rows[known], unknown[owners], weights[owners])
+        pairs = self._index.find(hashes, first_in_text(hashes, tokens.bounds))
+        ngrams, owners = tokens.ngrams(unknown := words.missing)
+        weights = ngram_weights(tokens.ends[unknown] - tokens.starts[unknown])
+        return (
+            Entries(words.rows, words.places, np.ones(len(words.rows), np.float32)),
+            Entries(pairs.rows, pairs.places, np.ones(len(pairs.rows), np.float32)),
+            Entries(self._index.longest_ngrams(ngrams), unknown.take(owners), weights.take(owners)),
+        )
 
     def _sums(self, parts: list[Entries], sum_of_token: Array, count: int) -> Array:
         sums = np.zeros((count, self.levels.shape[1]), np.float32)
-        for rows, tokens, weights in parts:
-            _add_rows(sums, sum_of_token[tokens], self.levels, rows, weights * self.scales[rows])
+        for entries in parts:
+            _add_rows(sums, sum_of_token.astype(np.int32, copy=False), self.levels, self.scales, *entries)
         return sums
 
     def write(self, folder: Path) -> None:
@@ -99,17 +93,27 @@ class Table:
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        return cls(*(np.load(folder / f"{field.name}.npy") for field in fields(cls)))
+        return cls(*(aligned(np.load(folder / f"{field.name}.npy", mmap_mode="r")) for field in fields(cls)))
 
 
 @compiled
-def _add_rows(sums: Array, targets: Array, levels: Array, rows: Array, weights: Array) -> None:
+def _mark_known(is_known: Array, rows: Array, tokens: Array) -> None:
+    for entry, row in enumerate(rows):
+        is_known[tokens[entry]] |= row != ABSENT
+
+
+@compiled
+def _add_rows(
+    sums: Array, sum_of_token: Array, levels: Array, scales: Array, rows: Array, tokens: Array, weights: Array
+) -> None:
     cells = levels.shape[1]
-    for entry in range(len(rows)):
-        coming = rows[min(entry + _ROWS_AHEAD, len(rows) - 1)]
-        for cell in range(0, cells, _LINE_BYTES):
+    for entry, row in enumerate(rows):
+        coming = max(rows[min(entry + _ROWS_AHEAD, len(rows) - 1)], 0)
+        for cell in range(0, cells, LINE_BYTES):
             prefetch(levels, coming, cell)
         prefetch(levels, coming, cells - 1)
-        target, row, weight = targets[entry], rows[entry], weights[entry]
-        for cell in range(cells):
-            sums[target, cell] += weight * np.float32(levels[row, cell])
+        prefetch(scales, coming, 0)
+        if row != ABSENT:
+            target, weight = sum_of_token[tokens[entry]], weights[entry] * scales[row]
+            for cell in range(cells):
+                sums[target, cell] += weight * np.float32(levels[row, cell])

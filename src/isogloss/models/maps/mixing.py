@@ -3,19 +3,39 @@
 import numpy as np
 
 from isogloss.arrays import Array
+from isogloss.compiling import compiled, compiled_in_any_order
+from isogloss.elementary import exp
 
 _STEPS = 25
 _TOLERANCE = 2e-4  # nats a post
 _BLOCK_POSTS = 64  # keeps a block of scores in the processor's cache
 _PENALTY_POSTS, _POSTS_FOR_A_WEIGHT = 3.0, 12
-LOG_FLOOR = -40.0  # smaller probabilities would be denormal numbers further on, which are slow
 
 
 def softmax(scores: Array) -> Array:
-    shares = scores - scores.max(axis=1, keepdims=True)
-    np.exp(np.maximum(shares, LOG_FLOOR, out=shares), out=shares)
-    shares /= shares.sum(axis=1, keepdims=True)
+    """Of each row, in float32."""
+    shares = np.array(scores, np.float32, order="C")
+    _softmax_rows(shares)
     return shares
+
+
+@compiled
+def _softmax_rows(scores: Array) -> None:
+    for row in range(len(scores)):  # numba would not know that `for row in scores` gives unbroken rows
+        softmax_in_place(scores[row])
+
+
+@compiled_in_any_order
+def softmax_in_place(scores: Array) -> None:
+    top, total = scores[0], np.float32(0)
+    for cell in range(len(scores)):
+        top = max(top, scores[cell])
+    for cell in range(len(scores)):
+        scores[cell] = exp(scores[cell] - top)
+        total += scores[cell]
+    scale = np.float32(1) / total
+    for cell in range(len(scores)):
+        scores[cell] *= scale
 
 
 def log_likelihoods(logits: Array, allowed: Array) -> Array:
