@@ -1,4 +1,4 @@
-"""The array types that every package passes round."""
+"""The array types that every package passes round, and their place in memory."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -25,6 +25,7 @@ class SparseRows(NamedTuple):
 
 
 LINE_BYTES = 64  # what memory hands over at once
+_LARGE_BLOCK_BYTES = 30_000_000
 _BLOCK_ROWS = 512
 
 
@@ -34,6 +35,14 @@ def aligned(array: Array) -> Array:
     copy = np.ndarray(array.shape, array.dtype, space, offset=-space.ctypes.data % LINE_BYTES)
     copy[...] = array
     return copy
+
+
+def keep_freed_memory() -> None:
+    """Have glibc reuse the memory of a chunk's arrays, and not ask the system for it anew each time.
+
+    It hands back whatever is freed beyond twice the largest block that it has seen come and go.
+    """
+    np.empty(_LARGE_BLOCK_BYTES, np.uint8)
 
 
 def row_blocks(count: int, size: int = _BLOCK_ROWS) -> Iterator[slice]:

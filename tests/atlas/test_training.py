@@ -112,7 +112,7 @@ def test_unlabelled_text_is_left_out_where_it_hurts(caplog):
     random = np.random.default_rng(0)
     pool = [
         " ".join([*random.choice(REGIONAL[0], 3), *random.choice(REGIONAL[1], 2), *random.choice(COMMON, 2)])
-        for _ in range(2000)
+        for _ in range(6000)
     ]
     trained = partial(train_atlas, train, None, area, PLAIN, "mean_km", settings=COUNTS_ALONE)
     alone = trained().predict(new["text"])

@@ -44,7 +44,7 @@ class Groups:
 
     @classmethod
     def of(cls, posts: pd.DataFrame) -> Self:
-        texts, word_counts = _alike(posts["text"].tolist())
+        texts, word_counts = _alike(posts["text"].astype("str"))
         named = posts["author"].factorize()[0] if "author" in posts else np.full(len(posts), -1)
         is_cut = posts["text"].astype("str").str.contains(_CUT_RETWEET).to_numpy(bool)
         if too_few_authors(posts):
@@ -121,7 +121,7 @@ def tell_if_too_few_authors(posts: pd.DataFrame) -> None:
         )
 
 
-def _alike(texts: list[str]) -> tuple[Array, Array]:
+def _alike(texts: pd.Series) -> tuple[Array, Array]:
     """A number for each text's words in their order, or for its template; and how many words it has."""
     parts = [_fingerprints(chunk) for chunk in chunks(texts)]
     whole, opening, closing, word_counts = map(np.concatenate, zip(*parts, strict=True))
@@ -137,7 +137,7 @@ def _alike(texts: list[str]) -> tuple[Array, Array]:
             keys = np.where(is_template, phrase, keys)
     numbers, distinct = pd.factorize(keys)
     if len(distinct) < _FEWEST_TEXTS:  # only numbers or symbols tell these apart
-        numbers = pd.Series(texts).factorize()[0]
+        numbers = texts.factorize()[0]
     return numbers, word_counts
 
 

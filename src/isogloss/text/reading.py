@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
 from isogloss.arrays import Array
 from isogloss.text.addresses import blank_out
@@ -15,6 +16,9 @@ from isogloss.text.place_names import PlaceNames
 from isogloss.text.respelling import Respeller
 from isogloss.text.tokens import OTHER_SCRIPT, Cut, Tokens
 from isogloss.text.traits import traits_of
+
+# A whole corpus stays a column, which takes a third of the memory of a list.
+Texts = Sequence[str] | pd.Series
 
 _CHUNK_CHARACTERS = 1 << 18  # a chunk's arrays stay in the processor's cache
 _TEXT_CHARACTERS = 16  # added for each text, since even an empty one gets a map
@@ -99,8 +103,14 @@ class Reading:
 AS_WRITTEN = Reading(handles=True, links=True, noise=True, unspaced=False)
 
 
-def chunks(texts: Sequence[str], characters: int = _CHUNK_CHARACTERS) -> Iterator[Sequence[str]]:
+def chunks(texts: Texts, characters: int = _CHUNK_CHARACTERS) -> Iterator[Sequence[str]]:
     """At least one run of texts, each small enough to read at once."""
-    passed = np.cumsum(np.fromiter(map(len, texts), int, len(texts)) + _TEXT_CHARACTERS) // characters
-    edges = [0, *(np.flatnonzero(np.diff(passed)) + 1).tolist(), len(texts)]
-    return (texts[start:end] for start, end in pairwise(edges))
+    if isinstance(texts, pd.Series):
+        return (texts.iloc[run].tolist() for run in _runs(texts.str.len().to_numpy(int), characters))
+    return (texts[run] for run in _runs(np.fromiter(map(len, texts), int, len(texts)), characters))
+
+
+def _runs(lengths: Array, characters: int) -> Iterator[slice]:
+    passed = np.cumsum(lengths + _TEXT_CHARACTERS) // characters
+    edges = [0, *(np.flatnonzero(np.diff(passed)) + 1).tolist(), len(lengths)]
+    return (slice(*ends) for ends in pairwise(edges))

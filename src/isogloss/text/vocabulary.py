@@ -1,6 +1,5 @@
 """Many texts as a sparse matrix of their words."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,8 +8,9 @@ import pandas as pd
 from scipy import sparse
 
 from isogloss.arrays import Array, Sparse
-from isogloss.text.hashing import first_in_text, ngram_hashes, pair_hashes
-from isogloss.text.reading import Reading, chunks
+from isogloss.text.hash_index import HashIndex
+from isogloss.text.hashing import first_in_text, ngram_hashes, pair_hashes, scrambled
+from isogloss.text.reading import Reading, Texts, chunks
 from isogloss.text.tokens import Cut
 
 _CHUNK_CHARACTERS = 1 << 22
@@ -20,26 +20,31 @@ def by_rows(values: Array, columns: Array, counts: Array, width: int) -> Sparse:
     """A sparse matrix whose rows take, in turn, `counts` of the values."""
     edges = np.concatenate([[0], np.cumsum(counts)])
     index = sparse.get_index_dtype(maxval=max(len(values), width))
-    return sparse.csr_array((values, columns.astype(index), edges.astype(index)), shape=(len(counts), width))
+    return sparse.csr_array(
+        (values, columns.astype(index, copy=False), edges.astype(index)), shape=(len(counts), width)
+    )
 
 
 @dataclass(frozen=True)
 class Occurrences:
     matrix: Sparse  # texts × distinct hashes, with a one where the text has it
-    hashes: Array  # in the order of their first occurrence
+    hashes: Array
+
+    def kept(self, columns: Array) -> Self:
+        return type(self)(self.matrix[:, columns], self.hashes[columns])
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    words: Occurrences
-    pairs: Occurrences  # of neighbouring words; empty unless asked for
+    words: Occurrences  # in the order of their first occurrence
+    pairs: Occurrences  # of neighbouring words, that two texts have; empty unless asked for
     letters: Array  # the words' folded letters, end to end
     lengths: Array
     has_letters: Array
 
     @classmethod
-    def of(cls, texts: Sequence[str], reading: Reading, cut: Cut, pairs: bool = False) -> Self:
-        words, word_pairs, spellings = _Gatherer(), _Gatherer(), []
+    def of(cls, texts: Texts, reading: Reading, cut: Cut, pairs: bool = False) -> Self:
+        words, word_pairs, spellings = _Gatherer(), _RepeatGatherer(), []
         for chunk in chunks(texts, _CHUNK_CHARACTERS):
             tokens = reading.tokens(chunk, cut)
             new = words.add(tokens.hashes, tokens.is_first, tokens.bounds)
@@ -53,7 +58,17 @@ class Vocabulary:
             map(np.concatenate, zip(*spellings, strict=True)),
         )
         letters = letters[np.repeat(is_new, lengths)]
-        return cls(found, word_pairs.gathered()[0], letters, lengths[is_new], has_letters[is_new])
+        return cls(found, word_pairs.gathered(), letters, lengths[is_new], has_letters[is_new])
+
+    def kept(self, words: Array, pairs: Array) -> Self:
+        """With only these of the words and pairs, as flags."""
+        return type(self)(
+            self.words.kept(words),
+            self.pairs.kept(pairs),
+            self.letters[np.repeat(words, self.lengths)],
+            self.lengths[words],
+            self.has_letters[words],
+        )
 
     def ngrams(self, words: Array) -> tuple[Array, Array]:
         """`ngram_hashes` of some of the words."""
@@ -82,11 +97,39 @@ class _Gatherer:
         """All the occurrences, and which of the chunks' distinct hashes were new."""
         numbers, hashes = pd.factorize(np.concatenate(self._distinct))
         by_chunk = np.split(numbers.astype(np.int32), np.cumsum([*map(len, self._distinct)])[:-1])
-        columns = np.concatenate([own[local] for own, local in zip(by_chunk, self._numbers, strict=True)])
-        matrix = by_rows(
-            np.ones(len(columns), np.float32), columns, np.concatenate(self._counts), len(hashes)
-        )
-        return Occurrences(matrix, hashes), _first_places(numbers)
+        for own, local in zip(by_chunk, self._numbers, strict=True):
+            local[:] = own[local]
+        return Occurrences(_ones(self._numbers, self._counts, len(hashes)), hashes), _first_places(numbers)
+
+
+class _RepeatGatherer:
+    """Keeps only the hashes that come twice. Most do not, and numbering them all would take much memory."""
+
+    def __init__(self) -> None:
+        self._chunks: list[tuple[Array, Array]] = []
+
+    def add(self, hashes: Array, counted: Array, bounds: Array) -> None:
+        tokens = np.flatnonzero(counted)
+        self._chunks.append((hashes[tokens], np.searchsorted(tokens, bounds)))
+
+    def gathered(self) -> Occurrences:
+        hashes = np.concatenate([hashes for hashes, _ in self._chunks])
+        hashes.sort()
+        hashes = pd.unique(hashes[1:][hashes[1:] == hashes[:-1]])
+        hashes = hashes[np.argsort(scrambled(hashes))]
+        index, columns, counts = HashIndex(scrambled(hashes)), [], []
+        while self._chunks:
+            own, bounds = self._chunks.pop(0)
+            places, rows, _ = index.find(own, np.ones(len(own), bool))
+            columns.append(rows.copy())
+            counts.append(np.diff(np.searchsorted(places, bounds)))
+        return Occurrences(_ones(columns, counts, len(hashes)), hashes)
+
+
+def _ones(columns: list[Array], counts: list[Array], width: int) -> Sparse:
+    """From the chunks' columns, and how many of those each text has."""
+    ones = np.ones(sum(map(len, columns)), np.float32)
+    return by_rows(ones, np.concatenate(columns), np.concatenate(counts), width)
 
 
 def _first_places(numbers: Array) -> Array:

@@ -38,9 +38,9 @@ class Documents:
         numbers = (
             keys.assign(share=groups.texts % shares).groupby([*keys, "share"], sort=False).ngroup().to_numpy()
         )
-        posts = np.arange(len(numbers))
+        posts = np.arange(len(numbers), dtype=np.int32)  # wider indices would pass to the product
         weights = groups.copy_weights.astype(np.float32)
-        joined = sparse.csr_array((weights, (numbers, posts))) @ terms
+        joined = sparse.csr_array((weights, (numbers.astype(np.int32), posts))) @ terms
         np.minimum(joined.data, 1, out=joined.data)
         firsts = np.unique(numbers, return_index=True)[1]
         return cls(joined, shares_of_places(cells)[places[firsts]], firsts)

@@ -17,12 +17,13 @@ from isogloss.models.atlas.settings import FeatureKind, Settings
 from isogloss.models.atlas.table import ngram_weights
 from isogloss.posts.sharing import Users
 from isogloss.text.hashing import ABSENT, NGRAM_SIZES
-from isogloss.text.reading import Reading
+from isogloss.text.reading import Reading, Texts
 from isogloss.text.tokens import CUT
 from isogloss.text.vocabulary import Vocabulary, by_rows
 
 _LEAST_COUNT = 2  # of a pair or an n-gram
 _LONGEST_SHORT_NGRAM = 3
+_MOST_TERMS = 600_000  # words, and pairs
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Corpus:
     @classmethod
     def of(
         cls,
-        texts: list[str],
+        texts: Texts,
         standard: list[str],
         reading: Reading,
         users: Users,
@@ -66,15 +67,21 @@ class Corpus:
 
         One that is in no public text is kept only if several people used it.
         """
-        vocabulary = Vocabulary.of(
-            [*texts, " ".join(standard)], reading, CUT, FeatureKind.PAIR in settings.kinds
-        )
-        words, pairs = vocabulary.words.matrix, vocabulary.pairs.matrix[:-1]
-        is_standard, words = words[[-1]].toarray()[0] > 0, words[:-1]
         is_counted = (is_public | users.are_any).astype(np.float32)
-        repeated = np.flatnonzero(is_counted @ pairs >= _LEAST_COUNT)
-        terms = sparse.hstack([words, pairs[:, repeated]], format="csr")
-        features, spelling = _every_feature(vocabulary, vocabulary.pairs.hashes[repeated])
+        vocabulary = Vocabulary.of(
+            pd.concat([pd.Series(texts, dtype="str"), pd.Series([" ".join(standard)], dtype="str")]),
+            reading,
+            CUT,
+            FeatureKind.PAIR in settings.kinds,
+        )
+        lengths = length_of(np.diff(vocabulary.words.matrix.indptr[:-1]))
+        vocabulary = _worth_spelling(vocabulary, np.append(is_counted, 0), np.append(~users.are_any, True))
+        is_standard, pair_count = vocabulary.words.matrix[[-1]].toarray()[0] > 0, len(vocabulary.pairs.hashes)
+        features, spelling = _every_feature(vocabulary)
+        weights = np.pad(ngram_weights(vocabulary.lengths), (0, pair_count))
+        terms = sparse.hstack([vocabulary.words.matrix, vocabulary.pairs.matrix], format="csr")
+        del vocabulary
+        terms.resize(len(texts), terms.shape[1])  # without the standard words
 
         counts = is_counted @ terms @ spelling
         may_keep = users.of_columns(terms).of_columns(spelling).are_several
@@ -87,13 +94,10 @@ class Corpus:
 
         spelling, features = spelling[:, kept], features.kept(kept)
         damping = np.pad(
-            np.where(is_standard, settings.standard_weight, 1), (0, len(repeated)), constant_values=1
+            np.where(is_standard, settings.standard_weight, 1), (0, pair_count), constant_values=1
         )
-        weights = np.pad(ngram_weights(vocabulary.lengths), (0, len(repeated)))
         spelling = _with_ngrams_times(spelling, damping, features)
-        return cls(
-            terms, length_of(np.diff(words.indptr)), spelling, weights, damping.astype(np.float32), features
-        )
+        return cls(terms, lengths, spelling, weights, damping.astype(np.float32), features)
 
     def weighted_spelling(self, terms: Array) -> Sparse:
         """Rows of `spelling`, with each n-gram at its word's weight."""
@@ -112,11 +116,29 @@ class Corpus:
         return users.of_columns(self.texts).of_columns(self.spelling).are_several
 
 
-def _every_feature(vocabulary: Vocabulary, pair_hashes: Array) -> tuple[Features, Sparse]:
+def _worth_spelling(vocabulary: Vocabulary, is_counted: Array, is_spared: Array) -> Vocabulary:
+    """Without the pairs that cannot be features, and without the rarest terms of a very large corpus.
+
+    Those would take most of the memory, and add little. The words of the texts that are spared all stay.
+    """
+    words, pairs = (
+        is_counted.astype(np.float32) @ each.matrix for each in (vocabulary.words, vocabulary.pairs)
+    )
+    is_needed = is_spared.astype(np.float32) @ vocabulary.words.matrix > 0
+    return vocabulary.kept(_commonest(words) | is_needed, _commonest(pairs) & (pairs >= _LEAST_COUNT))
+
+
+def _commonest(counts: Array) -> Array:
+    is_common = np.zeros(len(counts), bool)
+    is_common[np.argsort(-counts, kind="stable")[:_MOST_TERMS]] = True
+    return is_common
+
+
+def _every_feature(vocabulary: Vocabulary) -> tuple[Features, Sparse]:
     """The words, the pairs and all the words' n-grams; and terms × features of how often each holds each."""
     word_count = len(vocabulary.lengths)
-    term_count = word_count + len(pair_hashes)
-    hashes = [vocabulary.words.hashes, pair_hashes]
+    term_count = word_count + len(vocabulary.pairs.hashes)
+    hashes = [vocabulary.words.hashes, vocabulary.pairs.hashes]
     kinds = [FeatureKind.WORD, FeatureKind.PAIR]
     prefixes = [np.full(term_count, ABSENT)]
     spellings = [sparse.eye_array(term_count, dtype=np.float32, format="csr")]

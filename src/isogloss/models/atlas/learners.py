@@ -79,18 +79,15 @@ class Material:
         self, left_out: Array | None = None, regressions: list[Regression] | None = None
     ) -> Learners:
         """`left_out` are rows of the corpus. Earlier `regressions`, which are slow to fit, may stand in."""
-        own, counts, users, examples = self.own, self.own_counts, self.users, self.examples
+        counts, users, examples = self.own_counts, self.users, self.examples
+        is_out = np.zeros(len(self.own), bool)
         if left_out is not None:  # taking their counts off is cheaper than counting the others again
-            is_out = np.isin(own.first_posts, left_out)
-            counts = counts - own[np.flatnonzero(is_out)].feature_counts(self.corpus.spelling)
-            own, users, examples = (
-                own[np.flatnonzero(~is_out)],
-                users.without(left_out),
-                examples.without(left_out),
-            )
+            is_out = np.isin(self.own.first_posts, left_out)
+            counts = counts - self.own[np.flatnonzero(is_out)].feature_counts(self.corpus.spelling)
+            users, examples = users.without(left_out), examples.without(left_out)
         shared = self.corpus.shared_features(users)
         if regressions is None:
-            regressions = list(self._regressions(own, examples, shared | self._in_written))
+            regressions = list(self._regressions(~is_out, examples, shared | self._in_written))
         counted = CountMaps(counts, self.cells, self.settings.own_posts, shared)
         return Learners([counted, *self.sources], regressions, len(self.cells))
 
@@ -103,13 +100,16 @@ class Material:
             examples=Examples.join([self.examples, examples]),
         )
 
-    def _regressions(self, own: Documents, examples: Examples, usable: Array) -> Iterator[Regression]:
+    def _regressions(self, is_left_in: Array, examples: Examples, usable: Array) -> Iterator[Regression]:
         corpus, settings = self.corpus, self.settings
         if settings.embedding_epochs:
             yield EmbeddingMaps(corpus, examples, usable, self.cells, self.patterns, settings)
         # On many short documents, the embeddings learn all that a ridge regression would, and sooner.
         if len(self.own) <= _FEW_DOCUMENTS or self.own.terms.nnz >= _LONG_TERMS * len(self.own):
-            yield RidgeMaps(corpus, Documents.join([own, *self.written]), usable, self.patterns, settings)
+            rows = np.random.default_rng(0).permutation(np.flatnonzero(is_left_in))[: settings.ridge_rows]
+            yield RidgeMaps(
+                corpus, Documents.join([self.own[rows], *self.written]), usable, self.patterns, settings
+            )
 
     @cached_property
     def _in_written(self) -> Array:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Self
 
-from isogloss.arrays import Array
+from isogloss.arrays import Array, keep_freed_memory
 from isogloss.geo.area import Area
 from isogloss.models.atlas.calibration import Calibration, ScoredTexts
 from isogloss.models.atlas.second_stage import SecondStage
@@ -57,6 +57,7 @@ class AtlasModel(MapModel):
         return Maps(probabilities, evidence, dialect_scores * evidence, lengths)
 
     def warm_up(self) -> None:
+        keep_freed_memory()
         self.predict(["warm up"])  # loads the compiled loops, and builds the indices
 
     def pulls(self, text: str) -> tuple[str, list[tuple[int, int]], Array]:

@@ -44,7 +44,7 @@ def read_in(
 ) -> ReadIn:
     parts = [knowledge.posts["text"], unlabelled["text"], trials.texts]
     parts += [source.table["text"] for source in knowledge.sources]
-    texts = [text for part in parts for text in part.tolist()]
+    texts = pd.concat([pd.Series(part, dtype="str") for part in parts], ignore_index=True)
     own_rows, pool_rows, trial_rows, *source_rows = np.split(
         np.arange(len(texts)), np.cumsum([*map(len, parts)])[:-1]
     )

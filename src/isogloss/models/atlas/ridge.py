@@ -24,8 +24,6 @@ class RidgeMaps:
         self._patterns = patterns = patterns[:, : settings.ridge_bands[-1]]
         self._bands = [slice(*ends) for ends in pairwise(settings.ridge_bands)]
         self.usual_weights = np.zeros(len(self._bands))
-        if len(documents) > settings.ridge_rows:
-            documents = documents[np.random.default_rng(0).permutation(len(documents))[: settings.ridge_rows]]
         targets, (texts, terms) = documents.places @ patterns, narrow(documents.terms)
 
         # As with idf, a rare feature is penalised less; and so is one that leans towards some place.

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from isogloss.arrays import keep_freed_memory
 from isogloss.config.metric import Metric
 from isogloss.config.recipes import AtlasRecipe
 from isogloss.errors import InputError
@@ -52,6 +53,7 @@ def train_atlas(
 ) -> AtlasModel:
     """`words` has `region, word, count` from dialect text. Dev posts set weights, but are never counted."""
     # 1. Gather what there is to learn from.
+    keep_freed_memory()
     train = labelled(train)
     reader = reader or learn_reader(train, area)
     knowledge = gather(train, area, reader.reading, words, recipe.shipped, settings)
@@ -76,7 +78,7 @@ def train_atlas(
     points, regions = labels_of(train, area)
     cells = build_cells(area, points, regions, recipe.cells, knowledge.guides(area), groups.weights)
     usage = Usage.count(
-        train["text"].tolist(),
+        train["text"],
         groups.authors,
         cells.assign(points, regions),
         len(cells),

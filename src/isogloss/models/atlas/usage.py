@@ -5,7 +5,7 @@ alone say what shuffling authors' places would give, and nothing need be kept ab
 """
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +16,7 @@ import pandas as pd
 
 from isogloss.arrays import Array, Sparse
 from isogloss.geo.distance import haversine
-from isogloss.text.reading import Reading, chunks
+from isogloss.text.reading import Reading, Texts, chunks
 from isogloss.text.tokens import Cut, Tokens
 
 MIN_POSTS = 5  # different ones, for a word to be kept
@@ -63,7 +63,7 @@ class Usage:
     @classmethod
     def count(
         cls,
-        texts: list[str],
+        texts: Texts,
         authors: Array,
         cell_of_post: Array,
         cell_count: int,
@@ -82,7 +82,7 @@ class Usage:
         hosts[np.bincount(cells, minlength=cell_count) == 0] = NOWHERE
         homes = hosts[homes]
         counted = homes[author_of_post] != NOWHERE
-        texts, author_of_post = [texts[row] for row in placed[counted].tolist()], author_of_post[counted]
+        texts, author_of_post = pd.Series(texts, dtype="str").iloc[placed[counted]], author_of_post[counted]
         cells = hosts[cells[counted]]
 
         hashes, by_post, is_original = _words_by_post(texts, reading)
@@ -93,7 +93,7 @@ class Usage:
         housed = np.flatnonzero(homes != NOWHERE)
         in_cell = _ones(homes[housed], housed, (cell_count, len(homes)))
         table, by_word = (in_cell @ by_author[:, kept]).T.tocsr(), by_post[:, kept].tocsc()
-        examples = [texts[row] for row in np.unique(by_word.indices[by_word.indptr[:-1]]).tolist()]
+        examples = texts.iloc[np.unique(by_word.indices[by_word.indptr[:-1]])]
         packed = io.BytesIO()
         np.savez_compressed(
             packed,
@@ -132,7 +132,7 @@ def counted_words(text: str, reading: Reading) -> list[str]:
     return tokens.spellings(tokens.letter_counts > 0)
 
 
-def _tokens(texts: Sequence[str], reading: Reading) -> Iterator[Tokens]:
+def _tokens(texts: Texts, reading: Reading) -> Iterator[Tokens]:
     """Words are kept in clear, so handles and links are never among them, even if the model reads them."""
     private = replace(reading, handles=False, links=False)
     return (private.tokens(chunk, _CUT) for chunk in chunks(texts))
@@ -159,15 +159,15 @@ def _hosts(authors: Array, points: Array | None) -> Array:
     return np.where(authors[hosts] >= MIN_AUTHORS, hosts, NOWHERE)
 
 
-def _words_by_post(texts: list[str], reading: Reading) -> tuple[Array, Sparse, Array]:
+def _words_by_post(texts: Texts, reading: Reading) -> tuple[Array, Sparse, Array]:
     """The words' hashes, posts × words of ones, and whether each post is the first with just its words."""
     found, sizes = [], []
     for tokens in _tokens(texts, reading):
         chosen = tokens.is_first & (tokens.letter_counts > 0)
         found.append(tokens.hashes[chosen])
-        sizes.append(np.bincount(tokens.text_numbers[chosen], minlength=len(tokens.bounds) - 1))
+        sizes.append(tokens.count_by_text(chosen))
     words, hashes = pd.factorize(np.concatenate(found))
-    posts = np.repeat(np.arange(len(texts)), np.concatenate(sizes))
+    posts = np.repeat(np.arange(len(texts), dtype=np.int32), np.concatenate(sizes))
     by_post = _ones(posts, words, (len(texts), len(hashes)))
     fingerprints = by_post @ np.random.default_rng(0).integers(1 << 44, size=len(hashes))
     return hashes, by_post, ~pd.Series(fingerprints).duplicated().to_numpy()
@@ -179,7 +179,7 @@ def _size_classes(sizes: Array) -> Sparse:
     return _ones(np.arange(len(sizes)), np.digitize(sizes, edges), (len(sizes), len(SIZE_CLASSES)))
 
 
-def _spellings(hashes: Array, texts: list[str], reading: Reading) -> list[str]:
+def _spellings(hashes: Array, texts: Texts, reading: Reading) -> list[str]:
     """Of words that the texts hold."""
     wanted, spellings = pd.Index(hashes), np.full(len(hashes), "", dtype=object)
     for tokens in _tokens(texts, reading):
@@ -193,7 +193,9 @@ def _spellings(hashes: Array, texts: list[str], reading: Reading) -> list[str]:
 def _ones(rows: Array, columns: Array, shape: tuple[int, int]) -> Sparse:
     from scipy import sparse
 
-    return sparse.csr_array((np.ones(len(rows), np.int32), (rows, columns)), shape)
+    return sparse.csr_array(
+        (np.ones(len(rows), np.int32), (rows.astype(np.int32), columns.astype(np.int32))), shape
+    )
 
 
 def _narrow(numbers: Array) -> Array:

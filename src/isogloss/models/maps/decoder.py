@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self, get_args
 import numpy as np
 
 from isogloss.arrays import Array
+from isogloss.compiling import compiled
 from isogloss.config.metric import Metric
 from isogloss.geo.area import Area
 from isogloss.geo.cells import Cells
@@ -81,12 +82,15 @@ class Decoder:
     def by_region(self, probabilities: Array) -> Array:
         if self.cells.shares.size:
             return product(probabilities, self.cells.shares)
-        return np.add.reduceat(probabilities, self._first_cells, axis=1)
+        return _sums_by_region(probabilities, self._edges)
 
     @cached_property
-    def _first_cells(self) -> Array:
-        """Of each region. Cells are in the order of their regions."""
-        return np.flatnonzero(np.diff(self.cells.regions, prepend=-1))
+    def _edges(self) -> Array:
+        """Where each region's cells start, and the last one's end.
+
+        Cells are in the order of their regions.
+        """
+        return np.flatnonzero(np.diff(self.cells.regions, prepend=-1, append=-1))
 
     def merits(self, by_region: Array, evidence: Array) -> Array:
         """Posts × regions, of which the greatest is the balanced answer.
@@ -122,3 +126,15 @@ class Decoder:
                 parts.setdefault(part, {})[name] = array.item() if key in ("metric", "balanced") else array
         points = {metric: PointDecoder(**parts[metric]) for metric in get_args(Metric) if metric in parts}
         return cls(Cells(**parts["cells"]), points, **parts[""])
+
+
+@compiled
+def _sums_by_region(probabilities: Array, edges: Array) -> Array:
+    sums = np.empty((len(probabilities), len(edges) - 1), np.float32)
+    for post in range(len(sums)):
+        for region in range(len(edges) - 1):
+            total = 0.0
+            for share in probabilities[post, edges[region] : edges[region + 1]]:
+                total += share
+            sums[post, region] = total
+    return sums
