@@ -95,6 +95,14 @@ def test_features_are_the_standard_words_and_what_two_posts_share(texts, corpus)
     }
 
 
+def test_a_very_large_vocabulary_keeps_its_commonest_words(monkeypatch):
+    monkeypatch.setattr("isogloss.models.atlas.features._MOST_TERMS", 2)
+    texts = [*["kuh"] * 4, *["ross"] * 3, *["geiss"] * 2]
+    features = corpus_of(texts, len(texts), standard=["pferd"]).features
+    expected = READING.tokens(["kuh ross pferd"], CUT).hashes
+    assert set(features.hashes[features.kinds == FeatureKind.WORD]) == set(expected)
+
+
 def test_the_worked_example_of_the_manual():
     corpus = corpus_of(["x", "x", "y", "y", "y", "y", "z", "z"], 8)
     counts = documents_of(corpus, [2, 2, 0, 0, 1, 1, 3, 3]).feature_counts(corpus.spelling)

@@ -1,5 +1,4 @@
 import math
-from copy import copy
 
 import numpy as np
 import pandas as pd
@@ -22,10 +21,13 @@ from isogloss.drawing.heat import HeatMaps
 from isogloss.drawing.surface import Surface
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
+from isogloss.geo.cell_building import build_cells
 from isogloss.models.atlas.training import train_atlas
 from isogloss.models.baselines import Centroid
+from isogloss.models.folder import save
 from isogloss.models.logreg import WordRegression
 from isogloss.models.stack import Stack
+from isogloss.models.targets import labels_of
 
 
 def test_a_pull_is_the_change_in_a_regions_log_odds():
@@ -61,15 +63,24 @@ def test_the_words_and_the_rest_add_up_to_the_confidence(atlas):
     assert alone.together == pytest.approx(alone.words[0].pull)
 
 
+def as_stored_without_flags(model, posts):
+    """Older folders have the posts' own shares as their prior."""
+    model.cells, model.has_posts = build_cells(model.area, *labels_of(posts, model.area), 18), None
+
+
+@pytest.mark.parametrize("has_flags", [True, False])
 @pytest.mark.parametrize("has_counts", [True, False])
-def test_no_word_pulls_to_a_region_with_no_posts(atlas, land, has_counts):
-    posts = make_posts(300, 0).query("region != 'West'")
-    partial, whole = (
-        train_atlas(posts, None, land, AtlasRecipe(cells=18, shipped=False), "mean_km"),
-        copy(atlas),
-    )
-    if not has_counts:
-        partial.usage = whole.usage = None
+def test_no_word_pulls_to_a_region_with_no_posts(land, tmp_path, has_counts, has_flags):
+    models = []
+    for posts in (make_posts(300, 0).query("region != 'West'"), make_posts(300, 0)):
+        folder = tmp_path / str(len(posts))
+        save(train_atlas(posts, None, land, AtlasRecipe(cells=18, shipped=False), "mean_km"), folder)
+        models.append(model := isogloss.load(folder))
+        if not has_counts:
+            model.usage = None
+        if not has_flags:
+            as_stored_without_flags(model, posts)
+    partial, whole = models
     assert regions_with_data(partial).tolist() == [region != "West" for region in land.regions]
     assert regions_with_data(whole).all()
     assert {word.region for word in explain(partial, "mumbo marra the sea").words} <= {"Middle", EAST, None}

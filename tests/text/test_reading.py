@@ -1,4 +1,5 @@
 import pickle
+import unicodedata
 
 import pytest
 from hypothesis import given
@@ -103,6 +104,22 @@ def test_a_second_script_is_respelled_and_marked():
     ]
     assert words("ciao @Ђоле", Reading(respelling=respelling("sh"))) == ["ciao"]
     assert words("國語", Reading(respelling=respelling("zh"))) == ["国语", OTHER_SCRIPT]
+
+
+@given(st.lists(st.text("ab љђь", max_size=20), max_size=5))
+def test_respelling_is_what_translate_does(texts):
+    table = {"љ": "lj", "ђ": "đ", "ь": ""}
+    expected = [
+        text.translate(str.maketrans(table)) + f" {OTHER_SCRIPT}" * bool(set(text) & set(table))
+        for text in texts
+    ]
+    assert Reading(respelling=table, noise=True).clean(texts) == expected
+
+
+@given(st.lists(st.text("ae ,\u0300ﬁ𝐀\u200b", max_size=20), max_size=5))
+def test_rewriting_a_texts_odd_words_is_rewriting_all_of_it(texts):
+    whole = [unicodedata.normalize("NFKC", text.replace("\u200b", "")) for text in texts]
+    assert READING.clean(texts) == READING.clean(whole)
 
 
 def test_place_names_can_be_hidden():

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -63,6 +64,16 @@ def test_a_vocabulary_is_the_same_in_any_chunks(texts):
     expected = [[word in plain_tokens(text) for word in words] for text in texts]
     assert vocabulary.words.matrix.toarray().tolist() == expected
     assert vocabulary.lengths.tolist() == list(map(len, words))
+
+
+@given(st.lists(st.text("ab ", max_size=12), max_size=8))
+def test_a_vocabulary_has_the_pairs_that_two_texts_share(texts):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("isogloss.text.vocabulary._CHUNK_CHARACTERS", 40)
+        found = Vocabulary.of(texts, UNCLEANED, CUT, pairs=True).pairs.matrix.toarray()
+    pairs = [set(pairwise(text.split())) for text in texts]
+    columns = [[pair in own for own in pairs] for pair in set().union(*pairs)]
+    assert sorted(found.T.tolist()) == sorted(column for column in columns if sum(column) > 1)
 
 
 @given(st.sets(st.integers(1, 2**64 - 1)), st.lists(st.integers(0, 2**64 - 1)))

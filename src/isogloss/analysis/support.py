@@ -9,9 +9,8 @@ from isogloss.geo.area import MIN_POPULATION
 from isogloss.geo.cell_building import PRIOR_POSTS
 from isogloss.geo.distance import COORDINATES
 from isogloss.models.atlas.model import AtlasModel
-from isogloss.models.atlas.usage import MIN_POSTS
+from isogloss.models.atlas.usage import ROUNDING, are_enough
 
-_ROUNDING = 1e-3
 _found: WeakKeyDictionary[AtlasModel, Array] = WeakKeyDictionary()
 
 
@@ -22,20 +21,23 @@ def regions_with_data(atlas: AtlasModel) -> Array:
 
 
 def _with_data(atlas: AtlasModel) -> Array:
-    posts = _posts_in_prior(atlas)
-    enough = posts > max(min(MIN_POSTS, posts.max() / 20) - 0.5, _ROUNDING)
+    enough = are_enough(_posts_in_prior(atlas)) if atlas.has_posts is None else atlas.has_posts
     if atlas.usage is not None and atlas.usage.counts.authors.any():
         # The counts leave out posts that have only a region.
         return np.asarray(enough | (atlas.usage.counts.authors @ atlas.cells.membership > 0))
+    if atlas.has_posts is not None:
+        return enough
     # Were the thinnest region not empty, it would tie with no other, and the posts would not come out whole.
-    one_is_empty = (posts < _ROUNDING).sum() > 1 or np.abs(posts - posts.round()).max() < _ROUNDING
-    return np.asarray(enough) if one_is_empty and enough.any() else np.ones(len(posts), bool)
+    posts = _posts_in_prior(atlas)
+    one_is_empty = (posts < ROUNDING).sum() > 1 or np.abs(posts - posts.round()).max() < ROUNDING
+    return enough if one_is_empty and enough.any() else np.ones(len(posts), bool)
 
 
 def _posts_in_prior(atlas: AtlasModel) -> Array:
     """Each region's posts, if the thinnest region has none; and else fewer than it has.
 
-    The prior is the posts, and `PRIOR_POSTS` more that are spread as the people are. This takes those out.
+    In a folder with no `has_posts`, the prior is the posts and `PRIOR_POSTS` more that are spread as the
+    people are. This takes those out.
     """
     area = atlas.area
     homes = area.locate(area.towns[COORDINATES].to_numpy())[0]

@@ -54,7 +54,7 @@ def _projected(maps: Array, components: Array) -> tuple[Array, Array]:
         for component in range(len(components)):
             coordinates[post, component] = along = _dot(shares, components, component)
             square -= along * along
-        rests[post] = np.sqrt(max(square, 0))
+        rests[post] = np.sqrt(np.maximum(square, 0))
     return coordinates, rests
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from isogloss.text.tokens import OTHER_SCRIPT, Cut, Tokens
 from isogloss.text.traits import traits_of
 
 # A whole corpus stays a column, which takes a third of the memory of a list.
-Texts = Sequence[str] | pd.Series
+Texts: TypeAlias = Sequence[str] | pd.Series
 
 _CHUNK_CHARACTERS = 1 << 18  # a chunk's arrays stay in the processor's cache
 _TEXT_CHARACTERS = 16  # added for each text, since even an empty one gets a map

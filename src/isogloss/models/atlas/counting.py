@@ -134,4 +134,4 @@ def _estimate(counts: _Counts, feature: int, log_ratios: Array, strengths: Array
                 ratio = (smoothed[cell] + pseudo_count) * scale
                 log_ratios[variant, cell] = log_ratio = log(ratio)
                 divergence += background[cell] * (ratio * log_ratio - ratio + np.float32(1))
-            strengths[variant] = np.sqrt(max(divergence, 0))
+            strengths[variant] = np.sqrt(np.maximum(divergence, 0))

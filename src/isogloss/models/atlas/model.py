@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
 from isogloss.arrays import Array, keep_freed_memory
 from isogloss.geo.area import Area
 from isogloss.models.atlas.calibration import Calibration, ScoredTexts
@@ -18,6 +20,8 @@ from isogloss.text.reading import Reading, chunks
 from isogloss.text.tokens import CUT
 from isogloss.threads import on_all_cores
 
+_HAS_POSTS = "has_posts.npy"
+
 
 class AtlasModel(MapModel):
     kind = "atlas"
@@ -30,9 +34,12 @@ class AtlasModel(MapModel):
         calibration: Calibration,
         second_stage: SecondStage | None = None,
         usage: Usage | None = None,
+        has_posts: Array | None = None,
     ) -> None:
+        """`has_posts` flags the regions with more than a stray training post. Older folders lack it."""
         super().__init__(area, decoder)
         self.table, self.calibration, self.second_stage, self.usage = table, calibration, second_stage, usage
+        self.has_posts = has_posts
 
     @property
     def reading(self) -> Reading:
@@ -74,11 +81,13 @@ class AtlasModel(MapModel):
         for part in (self.decoder, self.table, self.calibration, self.second_stage, self.usage):
             if part is not None:
                 part.write(folder)
+        if self.has_posts is not None:
+            np.save(folder / _HAS_POSTS, self.has_posts)
 
     @classmethod
     def read(cls, folder: Path, area: Area) -> Self:
         decoder = Decoder.read(folder)
         calibration = Calibration.read(folder, decoder.cells)
-        return cls(
-            area, decoder, Table.read(folder), calibration, SecondStage.read(folder), Usage.read(folder)
-        )
+        second_stage, usage = SecondStage.read(folder), Usage.read(folder)
+        has_posts = np.load(folder / _HAS_POSTS) if (folder / _HAS_POSTS).is_file() else None
+        return cls(area, decoder, Table.read(folder), calibration, second_stage, usage, has_posts)

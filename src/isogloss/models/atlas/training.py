@@ -23,7 +23,7 @@ from isogloss.models.atlas.model import AtlasModel
 from isogloss.models.atlas.reading_in import read_in
 from isogloss.models.atlas.self_training import is_worth_keeping, self_train, usable_texts
 from isogloss.models.atlas.settings import Settings
-from isogloss.models.atlas.usage import Usage
+from isogloss.models.atlas.usage import Usage, are_enough
 from isogloss.models.atlas.weighing import weigh
 from isogloss.models.maps.decoder import Decoder
 from isogloss.models.targets import labelled, labels_of
@@ -108,6 +108,9 @@ def train_atlas(
     features = corpus.features
     feature_maps = weighed.learners.feature_maps(np.arange(len(features)), features.kinds, weighed.weights)
     table = collapse(corpus, feature_maps, cells.prior)
-    model = AtlasModel(area, decoder, table, corrections.calibration, corrections.second_stage, usage)
+    has_posts = are_enough(np.bincount(regions, groups.weights, len(area.regions)))
+    model = AtlasModel(
+        area, decoder, table, corrections.calibration, corrections.second_stage, usage, has_posts
+    )
     model.reader = reader
     return model

@@ -22,6 +22,7 @@ from isogloss.text.tokens import Cut, Tokens
 MIN_POSTS = 5  # different ones, for a word to be kept
 MIN_AUTHORS = 3  # for a word to be kept, and for a cell to have counts of its own
 NOWHERE = -1
+ROUNDING = 1e-3  # of a number of posts
 SIZE_CLASSES = np.sqrt(2) ** np.arange(40)
 _CUT = Cut(symbols=False)
 _FILE = "usage.npz"
@@ -124,6 +125,11 @@ class Usage:
     @classmethod
     def read(cls, folder: Path) -> Self | None:
         return cls((folder / _FILE).read_bytes()) if (folder / _FILE).is_file() else None
+
+
+def are_enough(posts: Array) -> Array:
+    """From each region's posts, whether they are more than a stray few."""
+    return np.asarray(posts > max(min(MIN_POSTS, posts.max() / 20) - 0.5, ROUNDING))
 
 
 def counted_words(text: str, reading: Reading) -> list[str]:
