@@ -4,6 +4,8 @@ Both need the posts as classes.
 """
 
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -72,7 +74,15 @@ GRIDS = {"tf-idf linear": (linear, [0.3, 3]), "fastText": (fasttext, [8, 25])}
 
 @Memory("results/peers", verbose=0).cache
 def peer_predictions(name, train, dev, texts):
-    """Kept on disk, as the peers take most of a benchmark's time."""
+    """Kept on disk, as the peers take most of a benchmark's time.
+
+    On one thread, fastText leaves most of its vectors as it finds them in memory. So it needs a new process.
+    """
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(tuned_predictions, name, train, dev, texts).result()
+
+
+def tuned_predictions(name, train, dev, texts):
     return tuned(name, train, dev)(texts)
 
 

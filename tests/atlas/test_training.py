@@ -12,6 +12,10 @@ from isogloss.geo.cell_building import build_cells
 from isogloss.geo.distance import COORDINATES, haversine
 from isogloss.models.atlas.settings import Settings
 from isogloss.models.atlas.training import train_atlas
+from isogloss.models.maps.decoder import Decoder
+from isogloss.models.maps.trials import Form
+from isogloss.posts.placing import place_posts
+from isogloss.posts.read import read_posts
 from isogloss.posts.reader_learning import learn_reader
 from isogloss.text.word_lists import word_list
 
@@ -52,6 +56,11 @@ def assert_promises_hold(model, posts):
         0.8, abs=0.09
     )
     assert found["confidence"].mean() == pytest.approx((found["region"] == posts["region"]).mean(), abs=0.07)
+
+
+def log_loss(model, posts):
+    shares = model.predict(posts["text"])
+    return -np.mean([np.log(shares[f"p_{region}"].iloc[row]) for row, region in enumerate(posts["region"])])
 
 
 @pytest.mark.parametrize("shape", ["posts", "timelines", "reposts"])
@@ -120,6 +129,41 @@ def test_unlabelled_text_is_left_out_where_it_hurts(caplog):
         adapted = trained(unlabelled=pd.DataFrame({"text": pool}))
     assert "left out" in caplog.text
     np.testing.assert_allclose(adapted.predict(new["text"])["p_a"], alone["p_a"], atol=0.02)
+
+
+def test_unlabelled_texts_do_not_confirm_their_own_guesses(italy):
+    train, new = posts_of(italy, 300, 1), posts_of(italy, 400, 2)
+    alone, adapted = (
+        train_atlas(train, None, italy, PLAIN, "mean_km", unlabelled=more) for more in (None, new)
+    )
+    assert_promises_hold(adapted, new)
+    assert log_loss(adapted, new) < log_loss(alone, new) + 0.02
+
+
+def test_the_labels_of_held_out_posts_do_not_come_back_through_unlabelled_text(caplog):
+    """Labels are random, so nothing can help. But the pool repeats each author's own word."""
+    random, authors = np.random.default_rng(0), words(1500, 3)
+    texts = pd.Series([" ".join([own, *random.choice(COMMON, 4)]) for own in np.tile(authors, 5)])
+    posts = pd.DataFrame({"author": authors, "region": random.choice(["a", "b"], len(authors))})
+    train = pd.concat([posts, posts], ignore_index=True).assign(text=texts, latitude=np.nan, longitude=np.nan)
+    with caplog.at_level("INFO"):
+        pool = texts[len(train) :].to_frame("text")
+        train_atlas(train, None, Area.of_labels("ab"), PLAIN, "mean_km", unlabelled=pool)
+    assert "left out" in caplog.text
+
+
+def test_dev_posts_of_few_authors_are_scored_as_new_posts_will_be(real_data, monkeypatch):
+    """They fill the quota of posts that set the weights, which must not then come from timelines alone."""
+    placed, judged = place_posts(read_posts(real_data / "wenker/train.tsv.gz")), []
+    eighth = placed.posts["author"].factorize()[0] % 8
+    train, dev = placed.posts[eighth < 2], placed.posts[eighth == 7]
+    monkeypatch.setattr(Decoder, "fit", lambda *given, fit=Decoder.fit: judged.extend(given) or fit(*given))
+    model = train_atlas(train, dev, placed.area, AtlasRecipe(), "mean_km")
+    _, cells, maps, trials, *_ = judged
+    rows = np.flatnonzero((trials.forms == Form.POST) & pd.Index(trials.texts).isin(dev["text"]))
+    allowed = cells.allowed(trials.points[rows], trials.regions[rows])
+    afterwards = model.maps([*trials.texts[rows]])[0]
+    assert np.log(afterwards[allowed] / maps.probabilities[rows][allowed]).mean() < 0.2
 
 
 def test_cells_follow_the_data(italy):

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import astuple, dataclass, fields
 from functools import cached_property
 from itertools import pairwise
 from typing import Self
@@ -65,6 +65,12 @@ class Groups:
     def is_new_to(self, known: Self) -> Array:
         """Whether each post has an author and a text that none of the `known` has."""
         return ~np.isin(self.authors, known.authors) & ~np.isin(self.texts, known.texts)
+
+    def with_strangers(self, count: int) -> Self:
+        """With so many more posts, each unlike all others and by an author of its own."""
+        new, no = max(self.texts.max(), self.authors.max()) + 1 + np.arange(count), np.zeros(count, bool)
+        more = new, new, np.ones(count, int), no, no
+        return type(self)(*map(np.append, astuple(self), more))
 
     def __len__(self) -> int:
         return len(self.texts)

@@ -91,14 +91,9 @@ class Material:
         counted = CountMaps(counts, self.cells, self.settings.own_posts, shared)
         return Learners([counted, *self.sources], regressions, len(self.cells))
 
-    def with_more(self, documents: Documents, examples: Examples) -> Self:
-        """With more posts that count as the user's own."""
-        return replace(
-            self,
-            own=Documents.join([self.own, documents]),
-            own_counts=self.own_counts + documents.feature_counts(self.corpus.spelling),
-            examples=Examples.join([self.examples, examples]),
-        )
+    def with_counts(self, more: Sparse) -> Self:
+        """With more features × cells beside those of the user's posts."""
+        return replace(self, own_counts=self.own_counts + more)
 
     def _regressions(self, is_left_in: Array, examples: Examples, usable: Array) -> Iterator[Regression]:
         corpus, settings = self.corpus, self.settings

@@ -7,7 +7,7 @@ import numpy as np
 from isogloss.arrays import Array
 from isogloss.geo.cells import Cells
 from isogloss.models.atlas.second_stage import Network, SecondStage, network_inputs
-from isogloss.models.maps.mixing import fit_weights, log_likelihoods, softmax
+from isogloss.models.maps.mixing import are_clear, fit_weights, log_likelihoods, softmax
 
 logger = logging.getLogger(__name__)
 
@@ -16,7 +16,6 @@ _BATCH, _STEPS = 128, 1000
 _MOST_EPOCHS = 30
 _RATE, _DECAY, _DROPOUT = 0.015, 0.1, 0.2
 _NEIGHBOUR_SHARE = 0.5
-_LEAST_GAIN, _STANDARD_ERRORS = 0.005, 2
 
 
 def fit_second_stage(
@@ -43,7 +42,7 @@ def fit_second_stage(
     weights = fit_weights(terms, np.zeros(1, np.float32), allowed, np.array([1.0, 0, 0]))
     corrected = np.tensordot(weights, terms, 1)
     gains = log_likelihoods(corrected, allowed) - log_likelihoods(logs, allowed)
-    helps = gains.mean() > max(_LEAST_GAIN, _STANDARD_ERRORS * gains.std() / np.sqrt(len(gains)))
+    helps = are_clear(gains)
     logger.info("The second stage gains %.3f nats a text, and is %s", gains.mean(), "on" if helps else "off")
     if not helps:
         return None, logits[judging]

@@ -21,7 +21,8 @@ from isogloss.models.atlas.held_out import hold_out
 from isogloss.models.atlas.knowledge import gather
 from isogloss.models.atlas.model import AtlasModel
 from isogloss.models.atlas.reading_in import read_in
-from isogloss.models.atlas.self_training import is_worth_keeping, self_train, usable_texts
+from isogloss.models.atlas.rehearsal import is_worth_self_training
+from isogloss.models.atlas.self_training import self_train, usable_texts
 from isogloss.models.atlas.settings import Settings
 from isogloss.models.atlas.usage import Usage, are_enough
 from isogloss.models.atlas.weighing import weigh
@@ -95,9 +96,9 @@ def train_atlas(
     # 3. Score each trial without its fold, and find the weights that make the true cells likeliest.
     logger.info("Learning maps of %d features over %d cells", len(corpus.features), len(cells))
     weighed = weigh(read.material, held, read.trial_rows)
-    if len(unlabelled):
-        adapted = weigh(self_train(read.material, weighed, read.pool), held, read.trial_rows)
-        weighed = adapted if is_worth_keeping(weighed, adapted, read.pool, read.material, held) else weighed
+    learners = weighed.learners
+    if len(unlabelled) and is_worth_self_training(read, weighed, held):
+        learners = self_train(read.material, learners, weighed.weights, read.pool)
 
     # 4. Fit on those scores all that turns a score into an honest answer.
     real_authors = len(np.unique(groups.authors[~knowledge.is_written]))
@@ -106,7 +107,7 @@ def train_atlas(
 
     # 5. Add the weighted maps up into one table.
     features = corpus.features
-    feature_maps = weighed.learners.feature_maps(np.arange(len(features)), features.kinds, weighed.weights)
+    feature_maps = learners.feature_maps(np.arange(len(features)), features.kinds, weighed.weights)
     table = collapse(corpus, feature_maps, cells.prior)
     has_posts = are_enough(np.bincount(regions, groups.weights, len(area.regions)))
     model = AtlasModel(

@@ -44,25 +44,28 @@ def weigh(material: Material, held: HeldOut, trial_rows: Array) -> Weighed:
     weights, sharpness = fit_weights(scores, priors, allowed, start), np.ones((len(chosen), 1))
     if (held.trials.forms[chosen] != Form.POST).any():
         # Posts and timelines need different temperatures, which the weights should not have to make up for.
-        mixed = _centred(np.tensordot(weights, scores, 1), cells)
+        mixed = centred(np.tensordot(weights, scores, 1), cells)
         first = ScoredTexts(mixed, lengths[chosen], held.verdicts.dialect_scores[chosen], priors)
         sharpness = Calibration.fit(cells, first, allowed, blurs=False).sharpness(first)[:, None]
         scores *= sharpness
         weights = fit_weights(scores, priors, allowed, start, weights)
 
     mixed = np.empty((len(trial_rows), len(cells)), np.float32)
+    # Weights flatter the authors that they are fitted on. Where those are few, each part gets the others'.
     are_few = len(np.unique(held.trials.authors[chosen])) < _ENOUGH_AUTHORS
-    for fold, learners in by_fold.items():
-        is_own, fold_weights = folds == fold, weights
-        if are_few and is_own.any() and not is_own.all():  # weights flatter the few that they are fitted on
-            fold_weights = fit_weights(scores[:, ~is_own], priors[~is_own], allowed[~is_own], start, weights)
-        mixed[chosen[is_own]] = np.tensordot(fold_weights, scores[:, is_own], 1) / sharpness[is_own]
-        if len(others := np.setdiff1d(np.flatnonzero(held.folds == fold), chosen)):
-            mixed[others] = learners.mixed_scores(Selection.of(corpus, trial_rows[others]), fold_weights)
+    parts = np.where(are_few & (held.folds == DEV), DEV - held.trials.authors % 2, held.folds)
+    for part in np.unique(parts):
+        is_own, own_weights = parts[chosen] == part, weights
+        if are_few and is_own.any() and not is_own.all():
+            own_weights = fit_weights(scores[:, ~is_own], priors[~is_own], allowed[~is_own], start, weights)
+        mixed[chosen[is_own]] = np.tensordot(own_weights, scores[:, is_own], 1) / sharpness[is_own]
+        if len(others := np.setdiff1d(np.flatnonzero(parts == part), chosen)):
+            selection = Selection.of(corpus, trial_rows[others])
+            mixed[others] = by_fold[max(part, DEV)].mixed_scores(selection, own_weights)
     return Weighed(
         by_fold[DEV],
         weights,
-        ScoredTexts(_centred(mixed, cells), lengths, held.verdicts.dialect_scores, held.log_priors),
+        ScoredTexts(centred(mixed, cells), lengths, held.verdicts.dialect_scores, held.log_priors),
     )
 
 
@@ -77,6 +80,6 @@ def _for_weighing(held: HeldOut, cell_count: int) -> Array:
     return chosen[~held.is_stranded[chosen]]
 
 
-def _centred(scores: Array, cells: Cells) -> Array:
+def centred(scores: Array, cells: Cells) -> Array:
     """As the table's rows are."""
     return np.asarray(scores - (scores @ cells.prior.astype(np.float32))[:, None])

@@ -10,6 +10,7 @@ _STEPS = 25
 _TOLERANCE = 2e-4  # nats a post
 _BLOCK_POSTS = 64  # keeps a block of scores in the processor's cache
 _PENALTY_POSTS, _POSTS_FOR_A_WEIGHT = 3.0, 12
+_LEAST_GAIN, _STANDARD_ERRORS = 0.005, 2
 
 
 def softmax(scores: Array) -> Array:
@@ -40,6 +41,11 @@ def softmax_in_place(scores: Array) -> None:
 
 def log_likelihoods(logits: Array, allowed: Array) -> Array:
     return np.log((softmax(logits) * allowed).sum(axis=1))
+
+
+def are_clear(gains: Array) -> bool:
+    """Whether held-out texts' gains in log likelihood are more than luck, and worth having."""
+    return bool(gains.mean() > max(_LEAST_GAIN, _STANDARD_ERRORS * gains.std() / np.sqrt(len(gains))))
 
 
 def fit_weights(
