@@ -1,12 +1,14 @@
-"""A matrix product in which a row's result does not depend on the rows beside it.
+"""Matrix products in which a row's result does not depend on the rows beside it.
 
 BLAS rounds a row by its place in the batch, which now and then tips a post to another answer.
 """
 
 import numpy as np
 
-from isogloss.arrays import Array
-from isogloss.compiling import compiled
+from isogloss.arrays import LINE_BYTES, Array, SparseRows
+from isogloss.compiling import compiled, prefetch
+
+_AHEAD = 8
 
 
 @compiled
@@ -35,3 +37,20 @@ def product(rows: Array, matrix: Array) -> Array:
 @compiled
 def _four(row: Array, at: int) -> tuple[float, float, float, float]:
     return row[at], row[at + 1], row[at + 2], row[at + 3]
+
+
+@compiled
+def sparse_product(rows: SparseRows, matrix: Array) -> Array:
+    """`rows @ matrix`, in float32. SciPy's waits for each row of the matrix to come from memory."""
+    edges, columns, values = rows
+    out = np.empty((len(edges) - 1, matrix.shape[1]), np.float32)
+    for row in range(len(out)):
+        sums = out[row]
+        sums[:] = 0
+        for at in range(edges[row], edges[row + 1]):
+            for column in range(0, len(sums), LINE_BYTES // matrix.itemsize):
+                prefetch(matrix, columns[min(at + _AHEAD, len(columns) - 1)], column)
+            terms, value = matrix[columns[at]], values[at]
+            for column in range(len(sums)):
+                sums[column] += value * terms[column]
+    return out

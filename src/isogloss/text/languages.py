@@ -88,7 +88,7 @@ class Languages:
         return aligned(np.pad(self.costs, [(0, 0), (0, max(_WIDTH - self.costs.shape[1], 0))], "edge"))
 
     def write(self, path: Path) -> None:
-        np.savez_compressed(path, **{field.name: getattr(self, field.name) for field in fields(self)})
+        np.savez(path, **{field.name: getattr(self, field.name) for field in fields(self)})
 
     @classmethod
     def read(cls, path: Path) -> Self:

@@ -4,7 +4,7 @@ import gzip
 import re
 import unicodedata
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import msgpack
@@ -25,6 +25,8 @@ _UNLISTED_FREQUENCY = 1e-6
 _LEAST_SHARE = 0.15  # of a language's words of three letters or more that are among a standard's common ones
 _ACCENT, _UNACCENTED_SHARE = re.compile("[\u0300-\u036f]"), 0.3
 _CASE_FOLDED = {"el": ("σ$", "ς"), "de": ("ss", "ß")}  # the lists have only the first spelling
+_READ_BYTES = 1 << 15
+_files = cache(wordfreq.available_languages)
 _PLAIN = Reading()
 _LETTERS_ALONE = Cut(joiners="", symbols=False, digits=False)
 
@@ -35,18 +37,31 @@ class WordList(NamedTuple):
 
 
 def known_languages() -> list[str]:
-    return sorted(wordfreq.available_languages("small"))
+    return sorted(_files("small"))
 
 
 @cache
 def word_list(language: str, count: int) -> WordList:
-    """The `count` commonest words. The longer lists are read only when they are needed."""
-    bands = wordfreq.get_frequency_list(language, "small" if count <= 30_000 else "best")
+    """The `count` commonest words."""
+    bands = _first_bands(_files("small" if count <= 30_000 else "best")[language], count)
     frequencies = np.repeat(10 ** (-np.arange(len(bands)) / 100), [*map(len, bands)])  # a band is a centibel
     listed = WordList(list(chain.from_iterable(bands))[:count], frequencies[:count])
     if language in _CASE_FOLDED:
         return _with_spellings(listed, [re.sub(*_CASE_FOLDED[language], word) for word in listed.words], 1)
     return listed
+
+
+def _first_bands(path: str, count: int) -> list[list[str]]:
+    """The words by frequency, until there are `count`. wordfreq would read all, in ten times as long."""
+    bands: list[list[str]] = []
+    with gzip.open(path) as file:
+        unpacker = msgpack.Unpacker(file, read_size=_READ_BYTES)
+        unpacker.read_array_header()
+        for band in islice(unpacker, 1, None):  # after the header
+            bands.append(band)
+            if (count := count - len(band)) <= 0:
+                break
+    return bands
 
 
 def as_typed(listed: WordList) -> WordList:

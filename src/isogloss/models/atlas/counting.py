@@ -63,7 +63,7 @@ class CountMaps:
             maps, strengths = _every_map(self._counts, own.features)
             for variant in range(self._variants):
                 yield own.sums(maps[variant])
-                yield own.sums(maps[variant] * (strengths[variant, :, None] * self._by_divergence))
+                yield own.sums(maps[variant], strengths[variant] * self._by_divergence)
 
     def add_maps(self, maps: Array, features: Array, kinds: Array, weights: Array) -> None:
         """Add to the row of each of `features` its maps, at the weights of their scores."""

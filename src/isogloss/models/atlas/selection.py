@@ -6,9 +6,10 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from isogloss.arrays import Array, Sparse
+from isogloss.arrays import Array, Sparse, SparseRows
 from isogloss.models.atlas.features import Corpus
 from isogloss.models.atlas.settings import FeatureKind
+from isogloss.products import sparse_product
 
 
 def narrow(matrix: Sparse) -> tuple[Sparse, Array]:
@@ -38,6 +39,9 @@ class Selection:
         terms = np.flatnonzero(np.diff(spelling.indptr))
         return type(self)(self.texts[:, terms], spelling[terms], self.features[own], self.kinds[own])
 
-    def sums(self, rows_of_features: Array) -> Array:
-        """For each text, the weighted sum of its features' rows."""
-        return np.asarray(self.texts @ (self.spelling @ rows_of_features))
+    def sums(self, rows_of_features: Array, factors: Array | None = None) -> Array:
+        """For each text, the weighted sum of its features' rows, each times the feature's factor."""
+        spelling = SparseRows.of(self.spelling)
+        if factors is not None:
+            spelling = spelling._replace(values=spelling.values * factors[spelling.columns])
+        return sparse_product(SparseRows.of(self.texts), sparse_product(spelling, rows_of_features))
