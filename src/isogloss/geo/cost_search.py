@@ -6,7 +6,7 @@ from isogloss.arrays import Array
 from isogloss.compiling import compiled_in_any_order
 from isogloss.products import product
 
-_RANK = 16
+_RANK = 32
 _LARGEST_COST = 1e6  # costs are scaled to this, so that whole numbers tell them apart
 _ROUNDING = 1e-5
 
