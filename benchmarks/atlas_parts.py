@@ -15,6 +15,7 @@ WITHOUT = {
     "Word pairs": {"kinds": tuple(kind for kind in FeatureKind if kind != FeatureKind.PAIR)},
     "Smoothing over cells": {"own_posts": replace(USUAL.own_posts, widths=(1e-6,))},
     "Scaling by divergence": {"own_posts": replace(USUAL.own_posts, by_divergence=False)},
+    "The bag of embeddings": {"embedding_epochs": 0},
     "Ridge maps": {"ridge_steps": 0},
     "Damping standard words": {"standard_weight": 1},
     "Town names": {"town_names": None},

@@ -23,7 +23,7 @@ from isogloss.web.views import Views
 
 logger = logging.getLogger(__name__)
 
-_TEXTS_PER_TURN = 1000
+_TEXTS_PER_TURN, _ATLAS_TEXTS_PER_TURN = 1000, 10_000
 _OTHER_MODEL = "The server now has another model. Load the page again."
 
 
@@ -36,6 +36,7 @@ def create_app(model: Model, name: str | None = None) -> FastAPI:
     app.add_exception_handler(InputError, _refuse)
     # Models are not safe to share between threads, so requests take turns on one.
     worker = ThreadPoolExecutor(1)
+    turn = _ATLAS_TEXTS_PER_TURN if model.kind == "atlas" else _TEXTS_PER_TURN
 
     async def in_turn(work: Callable[..., Any], *arguments: Any) -> Any:
         return await asyncio.wrap_future(worker.submit(work, *arguments))
@@ -46,8 +47,8 @@ def create_app(model: Model, name: str | None = None) -> FastAPI:
     async def predict(batch: Batch) -> Response:
         """Locate a batch of posts. What the model does not know is null."""
         found = []
-        for start in range(0, len(batch.texts), _TEXTS_PER_TURN):
-            texts = batch.texts[start : start + _TEXTS_PER_TURN]
+        for start in range(0, len(batch.texts), turn):
+            texts = batch.texts[start : start + turn]
             found += await in_turn(answers, model, texts, batch.metric, batch.balanced)
         return Response(Predictions(predictions=found).model_dump_json(), media_type="application/json")
 
