@@ -6,9 +6,12 @@ import pytest
 
 from isogloss.config.recipes import AtlasRecipe
 from isogloss.errors import InputError
+from isogloss.geo.area import Area
 from isogloss.models.atlas.knowledge import gather
 from isogloss.models.atlas.settings import Settings
+from isogloss.models.atlas.shipped import MORE_POSTS, WRITTEN_POSTS
 from isogloss.models.atlas.training import train_atlas
+from isogloss.posts.groups import Groups
 from isogloss.posts.read import read_posts
 from isogloss.posts.sample import SAMPLE
 from isogloss.text.reading import Reading
@@ -58,6 +61,21 @@ def test_the_samples_dev_and_test_posts_stay_unseen(italy, own_posts):
     assert not read_posts([SAMPLE / "dev.tsv", SAMPLE / "test.tsv"])["text"].isin(texts).any()
     assert texts[texts.isin(listed["text"])].is_unique  # or a held-out post would be counted after all
     assert len(posts) == (own_posts or len(listed))
+
+
+def test_no_further_post_reads_like_one_of_the_sample_and_each_lies_in_its_region(italy):
+    sample, more = read_posts(WRITTEN_POSTS), read_posts(MORE_POSTS)
+    known, further = Groups.of_parts(sample, more)
+    assert further.is_new_to(known).all()
+    located = np.take(italy.regions, italy.locate(more[["latitude", "longitude"]].to_numpy())[0])
+    assert np.mean(located == more["region"]) > 0.995  # the outlines are coarse
+
+
+@pytest.mark.parametrize(("first", "count"), [(100, 100), (0, 200)])
+def test_a_few_posts_words_do_not_point_away_from_their_own_labels(italy, first, count):
+    posts = read_posts(SAMPLE / "dev.tsv")[first : first + count].assign(latitude=np.nan, longitude=np.nan)
+    model = train_atlas(posts, None, Area.of_labels(italy.regions), AtlasRecipe(), "mean_km")
+    assert (model.predict(posts["text"])["region"] == posts["region"]).mean() > 0.7
 
 
 def test_posts_of_only_masks_are_refused(italy):

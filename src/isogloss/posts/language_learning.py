@@ -129,7 +129,7 @@ class _Spelling:
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, words: Array) -> Self:
-        ngrams, owners = vocabulary.ngrams(words)
+        ngrams, owners = vocabulary.ngrams(words, longest=3)
         whole = ngrams[:, 1] != 0
         (bigrams, bigram_hashes), (trigrams, trigram_hashes) = (
             pd.factorize(ngrams[whole, at]) for at in (0, 1)

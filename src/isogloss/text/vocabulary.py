@@ -9,7 +9,7 @@ from scipy import sparse
 
 from isogloss.arrays import Array, Sparse
 from isogloss.text.hash_index import HashIndex
-from isogloss.text.hashing import first_in_text, ngram_hashes, pair_hashes, scrambled
+from isogloss.text.hashing import LONGEST, first_in_text, ngram_hashes, pair_hashes, scrambled
 from isogloss.text.reading import Reading, Texts, chunks
 from isogloss.text.tokens import Cut
 
@@ -70,10 +70,10 @@ class Vocabulary:
             self.has_letters[words],
         )
 
-    def ngrams(self, words: Array) -> tuple[Array, Array]:
+    def ngrams(self, words: Array, longest: int = LONGEST) -> tuple[Array, Array]:
         """`ngram_hashes` of some of the words."""
         ends = np.cumsum(self.lengths)[words]
-        return ngram_hashes(self.letters, ends - self.lengths[words], ends)
+        return ngram_hashes(self.letters, ends - self.lengths[words], ends, longest)
 
 
 class _Gatherer:

@@ -1,6 +1,7 @@
 """Scoring the held-out trials, with weights for the learners' scores that are fitted on some of them."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from isogloss.models.maps.trials import Form
 _MOST_POSTS, _MOST_TIMELINES = 4000, 3000
 _MOST_VALUES = 520_000  # of the posts, in each score
 _ENOUGH_AUTHORS = 1500
+_NEGATIVE_PENALTY, _FEW_POSTS = 100, 200
 
 
 @dataclass(frozen=True)
@@ -41,14 +43,15 @@ def weigh(material: Material, held: HeldOut, trial_rows: Array) -> Weighed:
     for fold in np.unique(folds):
         own = slice(*np.searchsorted(folds, [fold, fold + 1]))
         by_fold[fold].write_scores(Selection.of(corpus, trial_rows[chosen[own]]), scores[:, own])
-    weights, sharpness = fit_weights(scores, priors, allowed, start), np.ones((len(chosen), 1))
+    fit = partial(fit_weights, start=start, negative_penalty=_negative_penalty(held))
+    weights, sharpness = fit(scores, priors, allowed), np.ones((len(chosen), 1))
     if (held.trials.forms[chosen] != Form.POST).any():
         # Posts and timelines need different temperatures, which the weights should not have to make up for.
         mixed = centred(np.tensordot(weights, scores, 1), cells)
         first = ScoredTexts(mixed, lengths[chosen], held.verdicts.dialect_scores[chosen], priors)
         sharpness = Calibration.fit(cells, first, allowed, blurs=False).sharpness(first)[:, None]
         scores *= sharpness
-        weights = fit_weights(scores, priors, allowed, start, weights)
+        weights = fit(scores, priors, allowed, first_try=weights)
 
     mixed = np.empty((len(trial_rows), len(cells)), np.float32)
     # Weights flatter the authors that they are fitted on. Where those are few, each part gets the others'.
@@ -57,7 +60,7 @@ def weigh(material: Material, held: HeldOut, trial_rows: Array) -> Weighed:
     for part in np.unique(parts):
         is_own, own_weights = parts[chosen] == part, weights
         if are_few and is_own.any() and not is_own.all():
-            own_weights = fit_weights(scores[:, ~is_own], priors[~is_own], allowed[~is_own], start, weights)
+            own_weights = fit(scores[:, ~is_own], priors[~is_own], allowed[~is_own], first_try=weights)
         mixed[chosen[is_own]] = np.tensordot(own_weights, scores[:, is_own], 1) / sharpness[is_own]
         if len(others := np.setdiff1d(np.flatnonzero(parts == part), chosen)):
             selection = Selection.of(corpus, trial_rows[others])
@@ -67,6 +70,14 @@ def weigh(material: Material, held: HeldOut, trial_rows: Array) -> Weighed:
         weights,
         ScoredTexts(centred(mixed, cells), lengths, held.verdicts.dialect_scores, held.log_priors),
     )
+
+
+def _negative_penalty(held: HeldOut) -> float:
+    """On few posts, chance puts some weights far below zero, and words then point away from their users.
+
+    On many, such weights are of use: they take one map from another.
+    """
+    return _NEGATIVE_PENALTY * (_FEW_POSTS / max(len(held.judging_of(Form.POST)), _FEW_POSTS)) ** 3
 
 
 def _for_weighing(held: HeldOut, cell_count: int) -> Array:

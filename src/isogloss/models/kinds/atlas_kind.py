@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from isogloss.models.atlas.shipped import SHIPPED_WORDS, WRITTEN_POSTS
+from isogloss.models.atlas.shipped import MORE_POSTS, SHIPPED_WORDS, WRITTEN_POSTS
 from isogloss.models.declaration import Growth, Kind, Needs, Output, TrainingInputs
 
 
@@ -27,7 +27,7 @@ class AtlasKind(Kind):
         return AtlasRecipe
 
     def needs(self, recipe: Any) -> Needs:
-        shipped = [*WRITTEN_POSTS, SHIPPED_WORDS] if recipe.shipped else []
+        shipped = [*WRITTEN_POSTS, MORE_POSTS, SHIPPED_WORDS] if recipe.shipped else []
         return Needs(dev=True, word_counts=True, shipped=shipped, metric=True, seed=True, unlabelled=True)
 
     def gives(self, recipe: Any, members: list[set[Output]]) -> set[Output]:

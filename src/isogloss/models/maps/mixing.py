@@ -49,12 +49,18 @@ def are_clear(gains: Array) -> bool:
 
 
 def fit_weights(
-    scores: Array, base: Array, allowed: Array, start: Array | None = None, first_try: Array | None = None
+    scores: Array,
+    base: Array,
+    allowed: Array,
+    start: Array | None = None,
+    first_try: Array | None = None,
+    negative_penalty: float = 0,
 ) -> Array:
     """Maximise the probability of each post's `allowed` cells under softmax(base + weights · scores).
 
     `scores` is scores × posts × cells. The weights are drawn towards `start`, or zero, by a penalty worth
     a few posts, and many more where posts are few for so many weights. Newton's method begins at `first_try`.
+    The square of a weight below zero costs `negative_penalty` more.
     """
     start = np.zeros(len(scores)) if start is None else start
     if not len(allowed):
@@ -65,7 +71,8 @@ def fit_weights(
 
     def loss(weights: Array, shares: Array) -> float:
         likelihood = np.log((shares * allowed).sum(axis=1)).sum(dtype=float)
-        return float(penalty @ (weights - start) ** 2 / 2 - likelihood)
+        below_zero = negative_penalty * np.square(weights.clip(max=0)).sum()
+        return float((penalty @ (weights - start) ** 2 + below_zero) / 2 - likelihood)
 
     weights = start if first_try is None else first_try
     shares = probabilities(weights)
@@ -74,7 +81,9 @@ def fit_weights(
     penalty = np.diag(curvature).clip(0) * penalty_posts / len(allowed) + 1e-3
     best = loss(weights, shares)
     for _ in range(_STEPS):
-        step = np.linalg.solve(curvature + np.diag(penalty), slope - penalty * (weights - start))
+        more = negative_penalty * (weights < 0)
+        pull = penalty * (weights - start) + more * weights
+        step = np.linalg.solve(curvature + np.diag(penalty + more), slope - pull)
         for size in 0.5 ** np.arange(12):
             shares = probabilities(weights + size * step)
             if (gain := best - loss(weights + size * step, shares)) > 0:
