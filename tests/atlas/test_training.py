@@ -124,11 +124,12 @@ def test_unlabelled_text_is_left_out_where_it_hurts(caplog):
         for _ in range(6000)
     ]
     trained = partial(train_atlas, train, None, area, PLAIN, "mean_km", settings=COUNTS_ALONE)
-    alone = trained().predict(new["text"])
+    alone = trained()
     with caplog.at_level("INFO"):
         adapted = trained(unlabelled=pd.DataFrame({"text": pool}))
     assert "left out" in caplog.text
-    np.testing.assert_allclose(adapted.predict(new["text"])["p_a"], alone["p_a"], atol=0.02)
+    assert adapted.table.keys.tolist() == alone.table.keys.tolist()
+    pd.testing.assert_frame_equal(adapted.predict(new["text"]), alone.predict(new["text"]))
 
 
 def test_unlabelled_texts_do_not_confirm_their_own_guesses(italy):

@@ -20,12 +20,12 @@ from isogloss.models.atlas.corrections import fit_corrections
 from isogloss.models.atlas.held_out import hold_out
 from isogloss.models.atlas.knowledge import gather
 from isogloss.models.atlas.model import AtlasModel
-from isogloss.models.atlas.reading_in import read_in
+from isogloss.models.atlas.reading_in import ReadIn, read_in
 from isogloss.models.atlas.rehearsal import is_worth_self_training
 from isogloss.models.atlas.self_training import self_train, usable_texts
 from isogloss.models.atlas.settings import Settings
 from isogloss.models.atlas.usage import Usage, are_enough
-from isogloss.models.atlas.weighing import weigh
+from isogloss.models.atlas.weighing import Weighed, weigh
 from isogloss.models.maps.decoder import Decoder
 from isogloss.models.targets import labelled, labels_of
 from isogloss.posts.groups import Groups
@@ -74,7 +74,7 @@ def train_atlas(
             "Posts that differ only in numbers, links or handles count as one."
         )
 
-    # 2. Cut the area into cells, choose the held-out trials, and count features by cell.
+    # 2. Cut the area into cells, count words by cell, and choose the held-out trials.
     logger.info("Reading %d posts", len(train))
     points, regions = labels_of(train, area)
     cells = build_cells(area, points, regions, recipe.cells, knowledge.guides(area), groups.weights)
@@ -88,17 +88,23 @@ def train_atlas(
     )
     held = hold_out(train, groups, dev, dev_groups, area, reader, cells, seed)
     cells = replace(cells, prior=held.prior)
-    read = read_in(
-        knowledge, groups, unlabelled, unlabelled_groups, held.trials, area, cells, reader, settings
-    )
-    corpus = read.material.corpus
 
     # 3. Score each trial without its fold, and find the weights that make the true cells likeliest.
-    logger.info("Learning maps of %d features over %d cells", len(corpus.features), len(cells))
-    weighed = weigh(read.material, held, read.trial_rows)
-    learners = weighed.learners
+    def learned(texts: pd.DataFrame, their_groups: Groups) -> tuple[ReadIn, Weighed]:
+        read = read_in(knowledge, groups, texts, their_groups, held.trials, area, cells, reader, settings)
+        logger.info(
+            "Learning maps of %d features over %d cells", len(read.material.corpus.features), len(cells)
+        )
+        return read, weigh(read.material, held, read.trial_rows)
+
+    read, weighed = learned(unlabelled, unlabelled_groups)
     if len(unlabelled) and is_worth_self_training(read, weighed, held):
-        learners = self_train(read.material, learners, weighed.weights, read.pool)
+        weighed = replace(
+            weighed, learners=self_train(read.material, weighed.learners, weighed.weights, read.pool)
+        )
+    elif len(unlabelled):  # their words must not stay in the model either
+        del read, weighed
+        read, weighed = learned(unlabelled[:0], unlabelled_groups[:0])
 
     # 4. Fit on those scores all that turns a score into an honest answer.
     real_authors = len(np.unique(groups.authors[~knowledge.is_written]))
@@ -106,8 +112,9 @@ def train_atlas(
     decoder = Decoder.fit(area, cells, corrections.judged_maps, held.trials[held.judging], metric, balanced)
 
     # 5. Add the weighted maps up into one table.
+    corpus = read.material.corpus
     features = corpus.features
-    feature_maps = learners.feature_maps(np.arange(len(features)), features.kinds, weighed.weights)
+    feature_maps = weighed.learners.feature_maps(np.arange(len(features)), features.kinds, weighed.weights)
     table = collapse(corpus, feature_maps, cells.prior)
     has_posts = are_enough(np.bincount(regions, groups.weights, len(area.regions)))
     model = AtlasModel(
