@@ -21,16 +21,18 @@ def regions_with_data(atlas: AtlasModel) -> Array:
 
 
 def _with_data(atlas: AtlasModel) -> Array:
-    enough = are_enough(_posts_in_prior(atlas)) if atlas.has_posts is None else atlas.has_posts
+    if atlas.has_posts is not None:
+        enough, is_certain = atlas.has_posts, True
+    else:
+        posts = _posts_in_prior(atlas)
+        enough = are_enough(posts)
+        # Were the thinnest region not empty, it would tie with no other, and the posts would not be whole.
+        one_is_empty = (posts < ROUNDING).sum() > 1 or np.abs(posts - posts.round()).max() < ROUNDING
+        is_certain = bool(one_is_empty and enough.any())
     if atlas.usage is not None and atlas.usage.counts.authors.any():
         # The counts leave out posts that have only a region.
         return np.asarray(enough | (atlas.usage.counts.authors @ atlas.cells.membership > 0))
-    if atlas.has_posts is not None:
-        return enough
-    # Were the thinnest region not empty, it would tie with no other, and the posts would not come out whole.
-    posts = _posts_in_prior(atlas)
-    one_is_empty = (posts < ROUNDING).sum() > 1 or np.abs(posts - posts.round()).max() < ROUNDING
-    return enough if one_is_empty and enough.any() else np.ones(len(posts), bool)
+    return enough if is_certain else np.ones(len(enough), bool)
 
 
 def _posts_in_prior(atlas: AtlasModel) -> Array:

@@ -52,7 +52,7 @@ def word_list(language: str, count: int) -> WordList:
 
 
 def _first_bands(path: str, count: int) -> list[list[str]]:
-    """The words by frequency, until there are `count`. wordfreq would read all, in ten times as long."""
+    """The words by frequency, until there are `count`. wordfreq would read the whole list."""
     bands: list[list[str]] = []
     with gzip.open(path) as file:
         unpacker = msgpack.Unpacker(file, read_size=_READ_BYTES)

@@ -52,6 +52,8 @@ def self_train(
     selection, is_open = Selection.of(corpus, pool.rows), np.ones(len(pool.rows), bool)
     guessed = 0 * material.own_counts
     for rounds_left in range(material.settings.self_training_rounds, 0, -1):
+        if not is_open.all():
+            learners = material.with_counts(_WEIGHT_IN_ROUNDS * guessed).learners(left_out, regressions)
         texts = np.flatnonzero(is_open)
         probabilities = softmax(learners.mixed_scores(selection, weights)[texts] + cells.log_prior)
         best, sureness = probabilities.argmax(axis=1), pd.Series(probabilities.max(axis=1))
@@ -62,7 +64,6 @@ def self_train(
             documents = Documents.of_posts(terms, best[is_sure], pool.groups[chosen], cells)
             guessed += documents.feature_counts(corpus.spelling)
             is_open[chosen] = False
-            learners = material.with_counts(_WEIGHT_IN_ROUNDS * guessed).learners(left_out, regressions)
     return material.with_counts(_FINAL_WEIGHT * _corroborated(guessed)).learners(left_out, regressions)
 
 

@@ -19,7 +19,8 @@ _WORDS_AND_NGRAMS = (FeatureKind.WORD, FeatureKind.SHORT_NGRAM, FeatureKind.LONG
 class Smoothing:
     """How one source's counts become maps. Each combination of these gives scores of its own."""
 
-    widths: tuple[float, ...]  # of the kernel, in units of the posts' spread
+    # Of the kernel, in units of the posts' spread; less where cells are finer than usual.
+    widths: tuple[float, ...]
     pseudo_counts: tuple[float, ...]  # how hard a rare feature is drawn towards the background
     kinds: tuple[FeatureKind, ...] = EVERY_KIND
     by_divergence: bool = True  # also score each map times its distance from a flat one
