@@ -15,12 +15,12 @@ test: lint browser
 test-slurm: $(READY)
 	tests/slurm/cluster.sh $(BIN)/pytest -p no:cacheprovider tests/slurm
 
-# Compare every score with tests/golden/scores.tsv, or write that file anew. Both need ISOGLOSS_DATA.
-golden: $(READY)
-	PYTHONPATH=tests $(BIN)/python tests/golden/golden.py
-
-golden-renew: $(READY)
-	PYTHONPATH=tests $(BIN)/python tests/golden/golden.py --renew
+# Compare every score with tests/golden/scores.tsv, or pin them anew. Both need ISOGLOSS_DATA.
+golden-renew: RENEW := --write
+golden golden-renew: $(READY)
+	$(BIN)/pip install --quiet fasttext==0.9.3
+	PYTHONPATH=tests:benchmarks $(BIN)/python tests/golden/golden.py $(RENEW)
+	$(BIN)/python benchmarks/accuracy.py $(RENEW)
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,134 +1,118 @@
-"""The atlas with default settings on every real corpus, beside a tf-idf linear model and fastText.
+"""The yardstick: the atlas with default settings on every real corpus, beside three tuned peers.
 
-pip install fasttext==0.9.3
+    pip install fasttext==0.9.3
+
+Each row is scored from one file, which stays in results/accuracy. The command fails if a figure has moved
+from the golden file. With --write, it pins the new figures and puts them into the manual.
 """
 
-from dataclasses import replace
-from functools import cache
+import os
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from corpora import Corpus, by_author, corpus, corpus_parser, geolingit, named_area, publish
-from peers import GRIDS, peer_predictions
+from corpora import NAMES, corpus_parser, for_choosing, for_reporting, in_units, joined, publish, task_of
+from figures import figures_of, moved, pin
+from peers import PEERS, peer_predictions
 
-from isogloss.evaluation.scores import Outcomes
-from isogloss.geo.distance import COORDINATES
-from isogloss.models.atlas.shipped import WRITTEN_POSTS
-from isogloss.posts.read import read_posts
+from isogloss.threads import thread_count
 
-FOLDS = 5
-
-
-def outcomes(gold, predictions):
-    return Outcomes.of(gold[["region", *COORDINATES]], predictions)
-
-
-def distances(for_median, for_mean):
-    return f"{for_median.score('median_km'):.2f} / {for_mean.score('mean_km'):.2f}"
+# The options whose worth the manual gives, and the corpora that show it.
+OPTIONS = {
+    "--handles": ["BCMS"],
+    "--no-place-names": ["CH", "BCMS"],
+    "--unlabelled": ["GDI 2018", "GDI 2019"],
+}
+SYSTEMS = ["atlas", *(f"atlas {option}" for option in OPTIONS), *PEERS]
 
 
-def distance_rows(data, peers):
-    @cache
-    def atlas(name, **options):
-        return corpus(data, name).atlas(**options)
-
-    for title, name, joined, options in [
-        ("CH", "CH", False, {}),
-        ("CH, `--no-place-names`", "CH", False, {"place_names": False}),
-        ("BCMS", "BCMS", False, {}),
-        ("BCMS, `--handles`", "BCMS", False, {"handles": True}),
-        ("BCMS, `--no-place-names`", "BCMS", False, {"place_names": False}),
-        ("GeoText users", "GeoText", True, {}),
-        ("Wenker sentences", "Wenker", False, {}),
-        ("Wenker questionnaires", "Wenker", True, {}),
-    ]:
-        test = by_author(corpus(data, name).test) if joined else corpus(data, name).test
-        model = atlas(name, **options)
-        for_median, for_mean = (
-            outcomes(test, model.predict(test["text"], aim)) for aim in ("median_km", "mean_km")
+def predictions_of(system, name, run):
+    """The system's name, the unit, and its predictions for the run's test posts."""
+    task, option = task_of(name), system.removeprefix("atlas").strip()
+    if system in PEERS:
+        yield from ((system, unit, peer_predictions(system, name, run, unit)) for unit in task.units)
+    elif not option or name in OPTIONS[option]:
+        model = run.atlas(
+            handles=option == "--handles",
+            place_names=option != "--no-place-names",
+            unlabelled=run.test[["text"]] if option == "--unlabelled" else None,
         )
-        row = {
-            "Test set": title,
-            "Atlas": distances(for_median, for_mean),
-            "Atlas, one file for the median": distances(for_median, for_median),
-            "Atlas, one file for the mean": distances(for_mean, for_mean),
-        }
-        for system in peers if not options else []:
-            train, dev = corpus(data, name).train, corpus(data, name).dev
-            found = outcomes(
-                test, peer_predictions(system, by_author(train) if joined else train, dev, test["text"])
-            )
-            row[system] = distances(found, found)
-        yield row
+        for unit in task.units:
+            texts = in_units(run.test, unit)["text"].tolist()
+            yield system, unit, model.predict(texts, balanced=task.aim == "macro_f1")
+            if task.aim != "macro_f1":
+                yield f"{system} --metric median_km", unit, model.predict(texts, "median_km")
 
 
-def label_rows(data, peers):
-    for name in ("GDI 2018", "GDI 2019", "DMT"):
-        own = corpus(data, name)
-        own = replace(own, train=pd.concat([own.train, own.dev], ignore_index=True), dev=None)  # as published
-        texts = own.test["text"]
-        found = {
-            "Atlas": own.atlas().predict(texts, balanced=True),
-            "Atlas, test texts as `--unlabelled`": own.atlas(unlabelled=own.test[["text"]]).predict(
-                texts, balanced=True
-            ),
-            **{system: peer_predictions(system, own.train, None, texts) for system in peers},
-        }
-        yield {"Test set": name} | {
-            key: f"{outcomes(own.test, each).score('macro_f1'):.3f}" for key, each in found.items()
-        }
+def measure(name, data, systems, folder, split="test"):
+    """A corpus's rows of figures."""
+    runs, found = (for_reporting if split == "test" else for_choosing)(data, name), {}
+    for run in runs:
+        for system in systems:
+            for title, unit, table in predictions_of(system, name, run):
+                found.setdefault((title, unit), []).append(table)
+    rows = []
+    for (system, unit), tables in found.items():
+        corpus = name if unit == "posts" else f"{name}, by author"
+        gold = joined(*(in_units(run.test, unit) for run in runs))
+        path = folder / split / corpus / f"{system}.parquet"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        joined(*tables).assign(id=gold["id"]).to_parquet(path)
+        key = {"corpus": corpus, "system": system, "split": split, "aim": task_of(name).aim}
+        rows.append(key | figures_of(gold, pd.read_parquet(path)))
+    return pd.DataFrame(rows)
 
 
-def italy_outcomes(data, predictor, sample=True):
-    """Five folds of the dev tweets. The training tweets, and the sample, are always in training."""
-    area = named_area("italy")
-    always = pd.concat(
-        [geolingit(data, "train", area), *([read_posts(WRITTEN_POSTS, area)] if sample else [])]
+def show(measured):
+    table = measured.assign(
+        km=[f"{row.median_km:.1f} / {row.mean_km:.1f}" for row in measured.itertuples()],
+        f1=measured["macro_f1"].map("{:.3f}".format),
+        weighted=measured["weighted_f1"].map("{:.3f}".format),
     )
-    dev = geolingit(data, "dev", area)
-    folds, found = np.random.default_rng(0).permutation(len(dev)) % FOLDS, []
-    for fold in range(FOLDS):
-        train, held = pd.concat([always, dev[folds != fold]], ignore_index=True), dev[folds == fold]
-        found.append(predictor(Corpus(area, train, None, held)).set_axis(held.index))
-    return outcomes(dev, pd.concat(found).sort_index())
-
-
-def italy_rows(data, words, peers):
-    def of_peer(system):
-        def predict(own):
-            labels = peer_predictions(system, own.train.assign(latitude=np.nan), None, own.test["text"])[
-                "region"
-            ]
-            centres = own.area.centres[own.area.region_indices(labels)]
-            return pd.DataFrame(centres, columns=COORDINATES).assign(region=labels)
-
-        return predict
-
-    predictors = {"Atlas": lambda own: own.atlas(words=words).predict(own.test["text"], balanced=True)}
-    for system, predictor in (predictors | {system: of_peer(system) for system in peers}).items():
-        found = italy_outcomes(data, predictor)
-        yield {
-            "System": system,
-            "Macro F1": f"{found.score('macro_f1'):.3f}",
-            "Median / mean km": distances(found, found),
-        }
+    by_labels = table[table["aim"] == "macro_f1"]
+    has_points = table["mean_km"].notna()
+    shown = {
+        "distances": (table[has_points], "km", "Median / mean km"),
+        "labels": (by_labels, "f1", "Macro F1"),
+        "weighted": (by_labels[by_labels["corpus"] == "NorSID"], "weighted", "Weighted F1"),
+    }
+    for name, (rows, column, title) in shown.items():
+        option = rows["system"].str.extract(f"({'|'.join(OPTIONS)})", expand=False)
+        rows = rows.assign(
+            corpus=rows["corpus"] + (", `" + option + "`").fillna(""),
+            system=rows["system"].str.replace(f" ({'|'.join(OPTIONS)})", "", regex=True),
+        )
+        wide = rows.pivot_table(column, "corpus", "system", aggfunc="first", sort=False)
+        publish(name, wide.rename_axis(title).reset_index())
 
 
 def main():
     parser = corpus_parser(__doc__)
-    parser.add_argument("--no-peers", action="store_true", help="the atlas alone, in a fifth of the time")
-    parser.add_argument(
-        "--words",
-        type=Path,
-        default="results/italy-minilm/lexicon/counts.parquet",
-        help="counts of Italy's dialect text, as the workflow writes them",
-    )
+    parser.add_argument("names", nargs="*", default=NAMES, help="the corpora")
+    parser.add_argument("--no-peers", action="store_true", help="the atlas alone")
+    parser.add_argument("--dev", action="store_true", help="score on dev posts, to choose a setting")
     options = parser.parse_args()
-    peers, words = [] if options.no_peers else [*GRIDS], pd.read_parquet(options.words)
-    publish("distances", pd.DataFrame(distance_rows(options.data, peers)))
-    publish("labels", pd.DataFrame(label_rows(options.data, peers)))
-    publish("italy", pd.DataFrame(italy_rows(options.data, words, peers)))
+    systems = [system for system in SYSTEMS if not (options.no_peers and system in PEERS)]
+    if options.write and (options.dev or options.no_peers or options.names != NAMES):
+        parser.error("--write needs every row")
+    split, folder = "dev" if options.dev else "test", Path("results/accuracy")
+    with ProcessPoolExecutor(thread_count(), get_context("spawn")) as pool:
+        os.environ["OMP_NUM_THREADS"] = "1"  # a core for each corpus
+        work = partial(measure, data=options.data, systems=systems, folder=folder, split=split)
+        measured = joined(*pool.map(work, options.names))
+    measured.to_csv(folder / f"{split}.tsv", sep="\t", index=False, float_format="%.4f")
+    show(measured)
+    if options.dev:
+        return
+    changes = moved(measured)
+    print("\n".join(changes) or "No figure has moved.")
+    if options.write:
+        pin(measured)
+    elif changes:
+        sys.exit(1)
 
 
 if __name__ == "__main__":

@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 import pandas as pd
-from accuracy import italy_outcomes, outcomes
-from corpora import corpus, corpus_parser, publish
+from corpora import corpus, corpus_parser, for_reporting, joined, publish
+from figures import figures_of
 
 from isogloss.models.atlas.settings import FeatureKind, Settings
+from isogloss.posts.read import read_posts
+from isogloss.posts.sample import SAMPLE
 
 USUAL = Settings()
 WITHOUT = {
@@ -26,19 +28,19 @@ WITHOUT = {
 
 
 def worth(data, part):
-    settings, row = replace(USUAL, **WITHOUT[part]), {"Without": part}
-    own = corpus(data, "CH")
-    row["CH mean km"] = (
-        f"{outcomes(own.dev, own.atlas(settings=settings).predict(own.dev['text'])).score('mean_km'):.2f}"
-    )
-    italy = italy_outcomes(
-        data,
-        lambda fold: fold.atlas(settings=settings).predict(fold.test["text"], balanced=True),
-        sample=settings.written_posts is not None,
-    )
-    return row | {
-        "Italy macro F1": f"{italy.score('macro_f1'):.3f}",
-        "Italy mean km": f"{italy.score('mean_km'):.1f}",
+    settings, swiss = replace(USUAL, **WITHOUT[part]), corpus(data, "CH")
+    on_swiss = figures_of(swiss.dev, swiss.atlas(settings=settings).predict(swiss.dev["text"]))
+    folds = for_reporting(data, "GeoLingIt")
+    if settings.written_posts is None:
+        written = read_posts(sorted(SAMPLE.glob("*.tsv")))["text"]
+        folds = [replace(fold, train=fold.train[~fold.train["text"].isin(written)]) for fold in folds]
+    found = (fold.atlas(settings=settings).predict(fold.test["text"], balanced=True) for fold in folds)
+    on_italian = figures_of(joined(*(fold.test for fold in folds)), joined(*found))
+    return {
+        "Without": part,
+        "CH mean km": f"{on_swiss['mean_km']:.2f}",
+        "Italy macro F1": f"{on_italian['macro_f1']:.3f}",
+        "Italy mean km": f"{on_italian['mean_km']:.1f}",
     }
 
 

@@ -19,7 +19,7 @@ import pandas as pd
 from corpora import FILES, corpus, corpus_parser, publish
 from peers import FASTTEXT, classes_of, fasttext_classes, write_for_fasttext
 
-SCHEDULES = {"CH": {"epoch": 25, "lr": 1.0}, "BCMS": {"epoch": 10, "lr": 0.5}}  # fastText's best on dev
+SCHEDULES = {"CH": {"epoch": 25, "lr": 1.0}, "BCMS": {"epoch": 10, "lr": 0.5}}
 BATCH_POSTS = 5000
 
 
@@ -49,9 +49,12 @@ def posts_a_second(system, path, texts):
 
 
 def compared(data, name, scratch):
-    own, (area, train, dev, _) = corpus(data, name), FILES[name]
-    write_for_fasttext(own.train["text"], classes_of(own.train)[1], lines := scratch / "train.txt")
-    settings, paths = FASTTEXT | SCHEDULES[name], {"atlas": scratch / name, "fastText": scratch / "model.bin"}
+    own, (area, train, dev, *_) = corpus(data, name), FILES[name]
+    write_for_fasttext(own.train["text"], classes_of(own.train, 75)[1], lines := scratch / "train.txt")
+    settings, paths = (
+        FASTTEXT | {"minn": 2, "maxn": 5} | SCHEDULES[name],
+        {"atlas": scratch / name, "fastText": scratch / "model.bin"},
+    )
     script = (
         f"import fasttext, sys; fasttext.train_supervised(sys.argv[1], **{settings}).save_model(sys.argv[2])"
     )

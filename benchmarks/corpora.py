@@ -4,9 +4,10 @@ import argparse
 import os
 import re
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,11 +17,14 @@ from isogloss.files import ROOT
 from isogloss.geo.area import Area
 from isogloss.geo.distance import COORDINATES, haversine
 from isogloss.models.atlas.training import train_atlas
+from isogloss.posts.corpus import read_corpus, split_of
 from isogloss.posts.placing import place_posts
 from isogloss.posts.read import read_posts
 from isogloss.posts.reader_learning import learn_reader
+from isogloss.posts.sample import SAMPLE
 
 AREAS = {"smg-bcms": "bcms", "smg-ch": "switzerland"}
+_FOLDS = 5
 
 
 def corpus_parser(description):
@@ -66,36 +70,132 @@ class Corpus:
         return train_atlas(self.train, self.dev, self.area, AtlasRecipe(), "mean_km", reader=reader, **more)
 
 
+class Files(NamedTuple):
+    """Where a corpus is, and how its task is scored."""
+
+    area: str | None
+    train: str
+    dev: str | None
+    test: str
+    aim: str = "macro_f1"
+    units: tuple[str, ...] = ("posts",)  # what one prediction is for: posts, or each author's posts joined
+    prompts: int = 0  # how many sentences its speakers all translate, where the file does not name them
+
+
+def in_folder(folder, dev=True, area=None, **more):
+    train, own_dev, test = (f"{folder}/{split}.tsv.gz" for split in ("train", "dev", "test"))
+    return Files(area, train, own_dev if dev else None, test, **more)
+
+
 FILES = {
-    "CH": ("switzerland", "smg-ch/train.txt", "smg-ch/dev.txt", "smg-ch/test_gold.txt"),
-    "BCMS": ("bcms", "smg-bcms/train.txt", "smg-bcms/dev.txt", "smg-bcms/test_gold.txt"),
-    "GeoText": (None, "geotext/train.tsv.gz", None, "geotext/test.tsv.gz"),
-    "Wenker": (None, "wenker/train.tsv.gz", None, "wenker/test.tsv.gz"),
-    "GDI 2018": (None, "gdi2018/train.tsv.gz", "gdi2018/dev.tsv.gz", "gdi2018/test.tsv.gz"),
-    "GDI 2019": (None, "gdi2019/train.tsv.gz", "gdi2019/dev.tsv.gz", "gdi2019/test.tsv.gz"),
-    "DMT": (None, "dmt/train.tsv.gz", None, "dmt/dev.tsv.gz"),
+    "CH": Files("switzerland", "smg-ch/train.txt", "smg-ch/dev.txt", "smg-ch/test_gold.txt", "mean_km"),
+    "BCMS": Files("bcms", "smg-bcms/train.txt", "smg-bcms/dev.txt", "smg-bcms/test_gold.txt", "mean_km"),
+    "GeoText": in_folder("geotext", dev=False, aim="mean_km", units=("authors",)),
+    "Wenker": in_folder("wenker", dev=False, aim="mean_km", units=("posts", "authors")),
+    "GeoLingIt": Files("italy", "geolingit/train_?.tsv", None, "geolingit/dev_?.tsv"),
+    "Italian towns": in_folder("italian-towns", area="italy"),
+    "GDI 2018": in_folder("gdi2018"),
+    "GDI 2019": in_folder("gdi2019"),
+    "DMT": Files(None, "dmt/train.tsv.gz", None, "dmt/dev.tsv.gz"),
+    "NorSID": in_folder("norsid", dev=False, prompts=300),
+    "Bengali": in_folder("bengali"),
+    "CLI 2019": in_folder("cli2019", dev=False),
+    "ADI 2017": in_folder("adi2017"),
+    "LSDC": in_folder("lsdc"),
+    **{
+        f"DSL-ML {language}": Files(None, f"dsl-ml/{language}_train.tsv", None, f"dsl-ml/{language}_dev.tsv")
+        for language in ("EN", "ES", "PT")
+    },
 }
+NAMES = [*FILES, "ITDI", "OLDI"]  # the last two come as dialect text, and are cut into splits here
+
+
+def task_of(name):
+    return FILES.get(name, Files(None, "", None, ""))
 
 
 @cache
 def corpus(data, name):
     """As `isogloss train` would read it. Every test post is kept."""
-    area, train, dev, test = FILES[name]
-    placed = place_posts(read_posts(data / train), area and named_area(area))
-    dev, test = (path and scored_posts(data / path, placed.area) for path in (dev, test))
-    return Corpus(placed.area, placed.posts.reset_index(drop=True), dev, test)
+    if name not in FILES:
+        return cut_in_three(itdi(data) if name == "ITDI" else oldi(data))
+    area, train, dev, test, *_ = FILES[name]
+    files = {split: sorted(data.glob(path)) for split, path in (("train", train), ("dev", dev)) if path}
+    placed = read_corpus(files, area and named_area(area))
+    test = place_posts(read_posts(sorted(data.glob(test))), placed.area, keep_all=True).posts
+    return Corpus(placed.area, split_of(placed, "train"), dev and split_of(placed, "dev"), test)
 
 
-def scored_posts(paths, area):
-    return place_posts(read_posts(paths), area, keep_all=True).posts
+def itdi(data):
+    """Its dev and test files have different varieties, so they are pooled."""
+    posts = read_posts(sorted(data.glob("dialect-text/itdi/*.txt")))
+    return posts.assign(turn=np.arange(len(posts)))
 
 
-def geolingit(data, split, area):
-    return scored_posts(sorted(data.glob(f"geolingit/{split}_?.tsv")), area)
+def oldi(data):
+    """A seventh of its lines. A line has the same sentence in every file, and so stays in one split."""
+    files = sorted(data.glob("dialect-text/oldi/*.txt"))
+    lines = {path.stem: path.read_text(encoding="utf-8").split("\n")[:-1:7] for path in files}
+    posts = pd.DataFrame(lines).melt(var_name="region", value_name="text", ignore_index=False)
+    return posts.reset_index(names="turn").assign(latitude=np.nan, longitude=np.nan, author=None)
 
 
-def by_author(posts):
-    """Each author's posts as one text."""
+def cut_in_three(posts):
+    """Three fifths to train, and one each to dev and test."""
+    placed = place_posts(posts.assign(id=np.arange(len(posts)).astype(str)))
+    turns = placed.posts["turn"] % 5
+    parts = (placed.posts[rows].reset_index(drop=True) for rows in (turns < 3, turns == 3, turns == 4))
+    return Corpus(placed.area, *parts)
+
+
+def for_reporting(data, name):
+    """The runs whose predictions, end to end, are a corpus's test file."""
+    own = corpus(data, name)
+    if name == "GeoLingIt":  # its 100 training tweets are too few, so its dev tweets are cross-validated
+        always = pd.concat([own.train, read_posts(sorted(SAMPLE.glob("*.tsv")), own.area)])
+        folds = np.random.default_rng(0).permutation(len(own.test)) % _FOLDS
+        return [
+            Corpus(own.area, joined(always, own.test[folds != fold]), None, own.test[folds == fold])
+            for fold in range(_FOLDS)
+        ]
+    if own.dev is not None and not own.area.has_map:  # as the published systems did
+        return [replace(own, train=joined(own.train, own.dev), dev=None)]
+    return [own]
+
+
+def for_choosing(data, name):
+    """Runs that are scored on dev, or else on a fifth of train. Only GeoLingIt has no such posts to spare."""
+    own = corpus(data, name)
+    if name == "GeoLingIt":
+        written = read_posts(sorted(SAMPLE.glob("*.tsv")), own.area)
+        return [Corpus(own.area, joined(own.train, written), None, own.test)]
+    if own.dev is not None:
+        return [Corpus(own.area, own.train, None, own.dev)]
+    groups = _held_out_together(own.train, FILES[name].prompts)
+    is_held = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % _FOLDS == 0
+    return [Corpus(own.area, joined(own.train[~is_held]), None, joined(own.train[is_held]))]
+
+
+def _held_out_together(posts, prompts):
+    """A number for each prompt, which is found by its letters; or else for each author, or each text."""
+    if not prompts:
+        return posts["author"].fillna(posts["text"]).factorize()[0]
+    from sklearn.cluster import AgglomerativeClustering
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    letters = TfidfVectorizer(analyzer="char", ngram_range=(2, 3)).fit_transform(posts["text"])
+    distances = 1 - (letters @ letters.T).toarray()
+    return AgglomerativeClustering(prompts, metric="precomputed", linkage="average").fit_predict(distances)
+
+
+def joined(*tables):
+    return pd.concat(tables, ignore_index=True)
+
+
+def in_units(posts, unit):
+    """The posts, or each author's posts as one text."""
+    if unit == "posts":
+        return posts
     firsts = dict.fromkeys(["id", "region", *COORDINATES], "first")
     return posts.groupby("author", as_index=False).agg({"text": "\n".join, **firsts})
 

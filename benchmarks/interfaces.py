@@ -192,7 +192,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         scratch, atlas = Path(folder), Path(folder) / "atlas"
         if options.areas:
-            _, train, _, test = FILES[options.areas]
+            _, train, _, test, *_ = FILES[options.areas]
             time_command("train", options.data / train, "-o", atlas)
             rows = area_rows(atlas, read_posts(options.data / test), area_sizes, scratch)
             publish(f"areas {options.areas}", pd.DataFrame(rows))

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from accuracy import outcomes
-from corpora import FILES, Corpus, by_author, corpus, corpus_parser, geolingit, named_area, publish
+from corpora import Corpus, corpus, corpus_parser, in_units, named_area, publish
 from sklearn.metrics import roc_auc_score
 
+from isogloss.evaluation.scores import Outcomes
+from isogloss.geo.distance import COORDINATES
 from isogloss.posts.read import read_posts
 from isogloss.posts.sample import SAMPLE
 
@@ -33,7 +34,7 @@ def with_a_bot(posts, random):
 
 def kept(title, model, test):
     found = model.predict(test["text"])
-    scored = outcomes(test, found)
+    scored = Outcomes.of(test[["region", *COORDINATES]], found)
     return {
         "Test posts": title,
         "Within `radius_km`": f"{scored.coverage():.3f}" if model.area.has_map else "",
@@ -44,12 +45,12 @@ def kept(title, model, test):
 
 
 def coverage_rows(data, sample_model):
-    for name in FILES:
+    for name in ("CH", "BCMS", "GeoText", "Wenker", "GDI 2018", "GDI 2019", "DMT"):
         own = corpus(data, name)
         model = own.atlas()
         yield kept(name, model, own.test)
         if own.test["author"].notna().any():
-            yield kept(f"{name}, whole authors", model, by_author(own.test))
+            yield kept(f"{name}, whole authors", model, in_units(own.test, "authors"))
         for title, spoiled in (
             (("reposts", with_reposts), ("one bot", with_a_bot)) if own.area.has_map else []
         ):
@@ -59,14 +60,12 @@ def coverage_rows(data, sample_model):
                 replace(own, train=train, dev=None).atlas(),
                 own.test,
             )
-    yield kept(
-        "GeoLingIt dev, by the sample's model", sample_model, geolingit(data, "dev", sample_model.area)
-    )
+    yield kept("GeoLingIt dev, by the sample's model", sample_model, corpus(data, "GeoLingIt").test)
 
 
 def language_rows(data, model):
     texts = {
-        "GeoLingIt's dev tweets": geolingit(data, "dev", model.area)["text"],
+        "GeoLingIt's dev tweets": corpus(data, "GeoLingIt").test["text"],
         "OLDI's Italian": (data / "dialect-text/oldi/ita_Latn.txt").read_text(encoding="utf-8").splitlines(),
         **{f"{name} test": corpus(data, name).test["text"] for name in ("GeoText", "BCMS", "CH")},
     }
