@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from isogloss.config.recipes import AtlasRecipe
+from isogloss.config.experiment import AtlasRecipe
 from isogloss.files import ROOT
 from isogloss.geo.area import Area
 from isogloss.geo.distance import COORDINATES, haversine

@@ -14,7 +14,7 @@ import pandas as pd
 import shapely
 
 import isogloss
-from isogloss.config.recipes import AtlasRecipe
+from isogloss.config.experiment import AtlasRecipe
 from isogloss.geo.boundary import build_area
 from isogloss.geo.distance import COORDINATES, haversine
 from isogloss.models.atlas.training import train_atlas

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from isogloss.config.check import needed_methods
+from isogloss.config.experiment import needed_methods
 from isogloss.evaluation import result_paths as paths
 from isogloss.files import save_text
 from isogloss.posts.sample import sample_note
@@ -77,7 +77,7 @@ def note_steps():
 
 
 def print_summary():
-    from isogloss.evaluation.summary import summary
+    from isogloss.evaluation.run_tables import summary
 
     print(
         summary(

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 from loopback import Loopback
 
-from isogloss.config.recipes import AtlasRecipe
+from isogloss.config.experiment import AtlasRecipe
 from isogloss.geo.boundary import build_area
 from isogloss.models.declaration import TrainingInputs
 from isogloss.models.trainer import train

@@ -1,7 +1,7 @@
 # Where each stage of a transformer's training starts from.
 
-from isogloss.config.check import BUILT_IN_TEXT
-from isogloss.config.load import first_seed
+from isogloss.config.neural import BUILT_IN_TEXT
+from isogloss.config.experiment import first_seed
 
 FETCHED_ENCODERS = {
     slug(name): name

@@ -3,7 +3,7 @@
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from isogloss.config.check import is_url
+from isogloss.config.experiment import is_url
 from isogloss.config.areas import boundary_path
 from isogloss.files import digest
 from isogloss.jobs.state import content_hash

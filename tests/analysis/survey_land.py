@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from report.land import write_boundary
 
-from isogloss.config.recipes import AtlasRecipe
+from isogloss.config.experiment import AtlasRecipe
 from isogloss.geo.boundary import build_area
 from isogloss.models.atlas.training import train_atlas
 from isogloss.posts.placing import place_posts

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from isogloss.config.recipes import AtlasRecipe
+from isogloss.config.experiment import AtlasRecipe
 from isogloss.geo.boundary import build_area
 from isogloss.geo.distance import COORDINATES, haversine
 from isogloss.models.atlas.training import train_atlas

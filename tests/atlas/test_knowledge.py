@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from isogloss.config.recipes import AtlasRecipe
+from isogloss.config.experiment import AtlasRecipe
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
 from isogloss.models.atlas.knowledge import gather

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from isogloss.config.recipes import AtlasRecipe
+from isogloss.config.experiment import AtlasRecipe
 from isogloss.geo.area import Area
 from isogloss.geo.cell_building import build_cells
 from isogloss.geo.distance import COORDINATES, haversine

@@ -6,8 +6,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from isogloss.config.check import needed_methods
-from isogloss.config.load import first_seed
+from isogloss.config.experiment import first_seed, needed_methods
 from isogloss.errors import InputError
 from isogloss.files import ROOT
 from isogloss.models.catalogue import load_experiment

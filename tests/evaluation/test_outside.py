@@ -3,7 +3,7 @@ import pytest
 from report.land import make_posts, write_boundary
 
 from isogloss.errors import InputError
-from isogloss.evaluation.outside import outside_predictions
+from isogloss.evaluation.run_tables import outside_predictions
 from isogloss.geo.boundary import build_area
 from isogloss.posts.read import read_posts
 

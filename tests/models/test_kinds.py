@@ -9,8 +9,8 @@ from report.land import make_posts, write_boundary
 
 import isogloss
 from isogloss.analysis.explanation import atlas_of
+from isogloss.config.experiment import AtlasRecipe
 from isogloss.config.neural import TransformerRecipe
-from isogloss.config.recipes import AtlasRecipe
 from isogloss.errors import InputError
 from isogloss.evaluation.scores import evaluate
 from isogloss.geo.boundary import build_area

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 import shapely
 
-from isogloss.config.recipes import AtlasRecipe
+from isogloss.config.experiment import AtlasRecipe
 from isogloss.errors import InputError
 from isogloss.geo.boundary import build_area
 from isogloss.geo.distance import COORDINATES, haversine

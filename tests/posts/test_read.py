@@ -10,7 +10,7 @@ import pytest
 
 from isogloss.config.limits import MAX_LINE_BYTES, MAX_TEXT_CHARACTERS
 from isogloss.errors import InputError
-from isogloss.posts.labels import region_key, speller
+from isogloss.geo.names import region_key, speller
 from isogloss.posts.read import read_gold, read_posts, read_predictions
 
 COLUMNS = ["id", "text", "region", "latitude", "longitude"]

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from isogloss.posts.stream import stream_rows
-from isogloss.posts.write import write_chunks
+from isogloss.tables.writing import write_chunks
 
 
 def pipe(monkeypatch, content):

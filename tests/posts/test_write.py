@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from isogloss.errors import InputError
 from isogloss.posts.read import read_predictions
 from isogloss.posts.submission import write_geolingit, write_smg
-from isogloss.posts.write import write_chunks, write_table
+from isogloss.tables.writing import write_chunks, write_table
 
 TABLE = pd.DataFrame(
     {

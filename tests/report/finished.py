@@ -5,14 +5,14 @@ import json
 import pandas as pd
 from report.land import make_posts
 
-from isogloss.evaluation.comparison import compare, over_seeds
-from isogloss.evaluation.run_tables import overlap_table, training_table
+from isogloss.evaluation.comparison import compare
+from isogloss.evaluation.run_tables import over_seeds, overlap_table, training_table
 from isogloss.models.catalogue import load_experiment
-from isogloss.posts.write import write_table
 from isogloss.report.built import as_built
 from isogloss.report.contents import sections_of
 from isogloss.report.results import Results
 from isogloss.report.write import write_report
+from isogloss.tables.writing import write_table
 
 HISTORY = [{"epoch": epoch, "loss": 1 / epoch, "dev_score": 50 + epoch} for epoch in (1, 2)]
 TRAINING = {

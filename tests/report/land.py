@@ -7,7 +7,7 @@ import pandas as pd
 from shapely import MultiPolygon, box
 from shapely.geometry import mapping
 
-from isogloss.config.recipes import AtlasRecipe
+from isogloss.config.experiment import AtlasRecipe
 from isogloss.geo.boundary import build_area
 from isogloss.geo.meridian import wrap_shapes
 from isogloss.models.atlas.training import train_atlas

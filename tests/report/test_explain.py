@@ -15,7 +15,7 @@ from isogloss import draw_map
 from isogloss.analysis.answers import answers
 from isogloss.analysis.explanation import explain, region_pulls
 from isogloss.analysis.support import regions_with_data
-from isogloss.config.recipes import AtlasRecipe
+from isogloss.config.experiment import AtlasRecipe
 from isogloss.drawing.frame import rings_of
 from isogloss.drawing.heat import HeatMaps
 from isogloss.drawing.surface import Surface

@@ -14,7 +14,7 @@ from report.finished import finished, moved, reported
 from report.land import EAST, MARKUP, across_the_meridian, make_posts, without_points
 
 import isogloss
-from isogloss.config.recipes import AtlasRecipe
+from isogloss.config.experiment import AtlasRecipe
 from isogloss.geo.area import Area
 from isogloss.models.atlas.training import train_atlas
 from isogloss.models.baselines import Centroid

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from report.land import EAST, make_posts
 
-from isogloss.config.recipes import AtlasRecipe
+from isogloss.config.experiment import AtlasRecipe
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
 from isogloss.geo.boundary import build_area

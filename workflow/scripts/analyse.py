@@ -1,4 +1,4 @@
-from isogloss.config.analyses import Analysis
+from isogloss.config.experiment import Analysis
 from isogloss.findings.dialect_maps import dialect_areas
 from isogloss.findings.variant_maps import variant_map
 from isogloss.findings.word_maps import regional_words

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from isogloss.evaluation.learning_curve import learning_curve
+from isogloss.evaluation.run_tables import learning_curve
 from isogloss.jobs.job import job
 from isogloss.tables.writing import write_table
 

@@ -1,6 +1,6 @@
 import pandas as pd
 
-from isogloss.evaluation.outside import outside_predictions
+from isogloss.evaluation.run_tables import outside_predictions
 from isogloss.geo.area import Area
 from isogloss.jobs.job import job
 from isogloss.tables.parquet import write_parquet

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from isogloss.evaluation.comparison import compare, over_seeds
+from isogloss.evaluation.comparison import compare
+from isogloss.evaluation.run_tables import over_seeds
 from isogloss.jobs.job import job
 from isogloss.posts.unlabelled import unlabelled_note
 from isogloss.tables.writing import write_table

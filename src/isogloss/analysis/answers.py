@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from isogloss.arrays import Array
-from isogloss.config.metric import Metric
+from isogloss.config import Metric
 from isogloss.geo.distance import COORDINATES
 from isogloss.models.base import PROBABILITY_PREFIX, Model
 from isogloss.models.locating import predict_with_towns

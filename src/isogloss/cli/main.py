@@ -10,7 +10,6 @@ import typer
 
 from isogloss import __version__
 from isogloss.cli import (
-    compare,
     dialects,
     evaluate,
     experiments,
@@ -27,7 +26,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(train.train)
 app.command()(predict.predict)
 app.command()(evaluate.evaluate)
-app.command()(compare.compare)
+app.command()(evaluate.compare)
 app.command()(explain.explain)
 app.command("map")(variant_map.variant_map)
 app.command()(words.words)

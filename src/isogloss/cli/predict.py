@@ -10,7 +10,7 @@ import typer
 
 from isogloss.cli.options import ModelFolder, TextColumn
 from isogloss.cli.progress import counted
-from isogloss.config.metric import Metric
+from isogloss.config import Metric
 from isogloss.errors import InputError
 
 

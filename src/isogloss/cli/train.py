@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from isogloss.cli.options import RegionColumn, TextColumn
-from isogloss.config.metric import Metric
+from isogloss.config import Metric
 from isogloss.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -47,8 +47,8 @@ def train(
     seed: Annotated[int, typer.Option(min=0, max=2**31)] = 0,
 ) -> None:
     """Train the atlas."""
-    from isogloss.config.check import check_region_column
-    from isogloss.config.recipes import AtlasRecipe
+    from isogloss.config.areas import check_region_column
+    from isogloss.config.experiment import AtlasRecipe
     from isogloss.geo.boundary import build_area
     from isogloss.models import trainer
     from isogloss.models.declaration import TrainingInputs

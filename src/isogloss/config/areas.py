@@ -52,3 +52,11 @@ def _countries() -> dict[str, str]:
 
     rows = ParquetFile(WORLD).read(["country", "alpha3", "country_name"]).to_pylist()
     return {name.upper(): row["country"] for row in rows for name in row.values()} | {"UK": "GB"}
+
+
+def check_region_column(area: object, region_column: str | None) -> None:
+    if region_column and area is None:
+        raise InputError(
+            "region_column (--region-column) names a column of a boundary file, and no area is given. "
+            "Give the file as the area. The posts' own labels belong in their column `region`."
+        )

@@ -1,15 +1,17 @@
 """An experiment: everything that a config file can say."""
 
-from typing import Annotated, Any, TypeVar
+import re
+from graphlib import CycleError, TopologicalSorter
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from isogloss.config.analyses import Analysis
+from isogloss.config import Metric
 from isogloss.config.lexicon import Augmentation, Lexicon
 from isogloss.config.limits import OUTSIDE_KM
-from isogloss.config.metric import Metric
 from isogloss.config.neural import Contrastive, Pretraining, Training, TransformerRecipe
 from isogloss.config.strict import OneOrMore, Strict
+from isogloss.errors import InputError, suggestion
 
 # Names become parts of paths and of cluster jobs' names.
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_.-]*$"
@@ -51,6 +53,16 @@ class Data(Strict):
     """How to get the files, shown when one is missing."""
 
 
+class AtlasRecipe(Strict):
+    # The estimator and the command line share it. Other kinds declare their recipes in models/kinds.
+
+    kind: Literal["atlas"] = "atlas"
+    cells: int | None = Field(default=None, ge=1, le=1024)
+    """How many places the area is cut into. By default, from 128 to 512, as the posts call for."""
+    shipped: bool = True
+    """Also learn from town names and, for Italy, from the shipped model-written posts and words."""
+
+
 class Locate(Strict):
     """Unlabelled corpora to run a model over."""
 
@@ -69,6 +81,35 @@ class OutsideSystem(Strict):
     """Predictions made out of fold, which are scored beside those of `data.folds`."""
     dev: str | None = None
     test: str | None = None
+
+
+def _as_words(value: Any) -> Any:
+    words = value.split() if isinstance(value, str) else value
+    if isinstance(words, list) and any(isinstance(word, bool) for word in words):
+        raise ValueError('YAML reads no, on, off and yes as truth values. Put the word in quotes, as in "no"')
+    return words
+
+
+Words = Annotated[list[str], BeforeValidator(_as_words, json_schema_input_type=str | list[str])]
+
+
+class Analysis(Strict):
+    kind: Literal["variants", "words", "dialects"]
+    """As `isogloss map`, `isogloss words` and `isogloss dialects`."""
+    method: str = "atlas"
+    """The atlas, or the stack with one, whose counts are mapped."""
+    variants: Words = Field(default=[])
+    """For `variants`: the words to compare. `ik|ick` joins spellings."""
+    k: int | None = Field(default=None, ge=2)
+    """For `dialects`: how many areas. By default, as many as are stable."""
+
+    @model_validator(mode="after")
+    def _suits_its_kind(self) -> Self:
+        if bool(self.variants) != (self.kind == "variants"):
+            raise ValueError("the kind `variants` needs the key `variants`, and no other kind takes it")
+        if self.k and self.kind != "dialects":
+            raise ValueError("only the kind `dialects` takes `k`")
+        return self
 
 
 class Experiment(Strict):
@@ -135,3 +176,33 @@ class Experiment(Strict):
 
 
 AnyExperiment = TypeVar("AnyExperiment", bound=Experiment)
+
+
+def needed_methods(experiment: Experiment) -> list[str]:
+    """The methods to run and all that they depend on, members first."""
+    wanted = [("run", name) for name in experiment.run]
+    wanted += [("locate.method", experiment.locate.method)] if experiment.locate.files else []
+    wanted += [(f"analyses.{name}.method", analysis.method) for name, analysis in experiment.analyses.items()]
+    members: dict[str, list[str]] = {}
+    while wanted:
+        key, name = wanted.pop(0)
+        if name not in experiment.methods:
+            raise InputError(f"{key}: unknown method '{name}'. {suggestion(name, experiment.methods)}")
+        if name not in members:
+            members[name] = experiment.members_of(name)
+            wanted += [(f"methods.{name}", member) for member in members[name]]
+    try:
+        return list(TopologicalSorter(members).static_order())
+    except CycleError as error:
+        raise InputError(
+            f"These methods depend on each other in a circle: {' > '.join(error.args[1])}."
+        ) from None
+
+
+def first_seed(method: str) -> str:
+    """The method that this one repeats with another seed, or else itself."""
+    return re.sub(r"\.seed\d+$", "", method)
+
+
+def is_url(source: str) -> bool:
+    return source.startswith(("http://", "https://"))

@@ -6,6 +6,8 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from isogloss.config.strict import OneOrMore, Strict
 
+BUILT_IN_TEXT = ("train", "dialect")  # any other `text` of an encoder is a file
+
 
 class Training(Strict):
     epochs: PositiveInt = 10

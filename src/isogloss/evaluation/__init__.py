@@ -1,1 +1,5 @@
-"""Scores, intervals and comparisons. Start at `scores.Outcomes`."""
+"""Scores, intervals and comparisons. Start at `scores.Outcomes`.
+
+`result_paths` is read while a run is planned, so it imports nothing. Models are trained on what `parts` deals
+out, so it imports no scorer: a change to one must not retrain them.
+"""

@@ -1,13 +1,14 @@
-"""The table of scores: bootstrap intervals, a paired test against the best method, and spread over seeds."""
+"""Comparing methods: bootstrap intervals, a paired test against the best, and the ranking."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from isogloss.arrays import Array
-from isogloss.config.load import first_seed
+from isogloss.config import Metric
 from isogloss.errors import InputError
 from isogloss.evaluation.scores import SCORES, Outcomes
 from isogloss.models.metrics import cost
@@ -21,6 +22,14 @@ COLUMNS = [
     *[f"{score}_{part}" for score in SCORES for part in ("low", "high", "p")],
     *["coverage", "data"],
 ]
+
+SIGNIFICANCE = 0.05
+_PHRASES = {
+    "macro_f1": "a macro F1 of {}",
+    "mean_km": "a mean error of {} km",
+    "median_km": "a median error of {} km",
+}
+_MOST_NAMED = 3
 
 
 def compare(
@@ -97,9 +106,66 @@ def _bootstrap(
     return np.column_stack([*np.quantile(draws, [0.025, 0.975], axis=0), p_values])
 
 
-def over_seeds(scores: pd.DataFrame) -> pd.DataFrame:
-    """Mean and standard deviation of each method that was trained more than once."""
-    groups = scores.groupby([scores["method"].map(first_seed), "split"], sort=False)
-    spreads = {f"{name}_sd": (name, "std") for name in SCORES}
-    summary = groups.agg(seeds=("n", "size"), **{name: (name, "mean") for name in SCORES}, **spreads)
-    return summary[summary["seeds"] > 1].reset_index()
+def shown_score(name: str, value: float) -> str:
+    return f"{value:.4f}" if "f1" in name else f"{value:,.2f}"
+
+
+def leading_score(scores: pd.DataFrame, metric: Metric) -> str:
+    """What methods are ranked by: the metric, or macro F1 if more of them have that."""
+    return metric if scores[metric].count() >= scores["macro_f1"].count() else "macro_f1"
+
+
+def ranked_by(scores: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Best first. Of equals, the first is the one that the others were tested against."""
+    return scores.sort_values(name, key=lambda values: cost(name, values), kind="stable")
+
+
+def best_first(scores: pd.DataFrame, metric: Metric) -> pd.DataFrame:
+    """Test, then the folds, then dev, and in each the best method first."""
+    splits = [ranked_by(rows, leading_score(rows, metric)) for _, rows in scores.groupby("split")]
+    return pd.concat(splits[::-1], ignore_index=True) if splits else scores
+
+
+def verdict(scores: pd.DataFrame, metric: Metric) -> str:
+    """One sentence, about the split that `best_first` puts first. Empty if nothing was scored."""
+    if scores.empty:
+        return ""
+    scores = scores[scores["split"] == scores["split"].max()]
+    name = leading_score(scores, metric)
+    ranked = ranked_by(scores.dropna(subset=name), name)
+    best, others = ranked.iloc[0], ranked[1:]
+    score = _PHRASES[name].format(shown_score(name, best[name]))
+    posts = f"{best['n']:,} {best['split']} post{'s' if best['n'] > 1 else ''}"
+    if others.empty:
+        return f"{best['method']} has {score} on {posts}, and there is no other method to compare it with."
+    claim = f"{best['method']} is best, with {score} on {posts}"
+    rivals = others["method"][~(others[f"{name}_p"] < SIGNIFICANCE)].tolist()
+    if rivals:
+        return f"{claim}, but that is not certain: its lead over {_listed(rivals)} could be chance."
+    return f"{claim}, and its lead over {_listed(others['method'].tolist())} is certain at the 95% level."
+
+
+def _listed(names: list[str]) -> str:
+    if len(names) > _MOST_NAMED:
+        return f"{names[0]} and {len(names) - 1} other methods"
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def with_intervals(scores: pd.DataFrame, metric: Metric) -> str:
+    """The verdict, and a small table for each score, best first."""
+    parts = [verdict(scores, metric)]
+    for name in SCORES:
+        rows = ranked_by(scores.dropna(subset=name), name)
+        if len(rows):
+            value, low, high = (
+                rows[name + end].map(partial(shown_score, name)) for end in ("", "_low", "_high")
+            )
+            p_values = ["best" if pd.isna(p) else f"{p:.3f}" for p in rows[f"{name}_p"]]
+            table = {
+                "method": rows["method"],
+                name: value,
+                "95% interval": low + " to " + high,
+                "p": p_values,
+            }
+            parts.append(pd.DataFrame(table).to_string(index=False))
+    return "\n\n".join(parts)

@@ -7,7 +7,7 @@ import numpy as np
 
 from isogloss.arrays import Array
 from isogloss.compiling import compiled
-from isogloss.config.metric import Metric
+from isogloss.config import Metric
 from isogloss.geo.cells import Cells
 from isogloss.geo.cost_search import CostSearch
 from isogloss.geo.coverage import COVERAGE, at_lengths, conformal_bounds

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from isogloss.config.lexicon import Source
 from isogloss.errors import InputError, suggestion
+from isogloss.geo.names import speller
 from isogloss.lexicon.dialect_text import OWN_FILE, write_text
 from isogloss.lexicon.tally import Tally
-from isogloss.posts.labels import speller
 
 
 def read_source(source: Source, regions: list[str], out: Path) -> None:

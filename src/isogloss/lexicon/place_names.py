@@ -7,7 +7,7 @@ from functools import cache
 
 from isogloss.geo.boundary import build_area
 from isogloss.geo.distance import COORDINATES
-from isogloss.posts.labels import region_key, speller
+from isogloss.geo.names import region_key, speller
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 _LONGEST_NAME_WORDS = 4

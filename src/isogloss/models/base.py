@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from isogloss.arrays import Array
+from isogloss.config import Metric
 from isogloss.config.limits import MAX_TEXT_CHARACTERS
-from isogloss.config.metric import Metric
 from isogloss.errors import InputError, suggestion
 from isogloss.geo.area import Area
 from isogloss.models.card import Card

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import ConfigDict, Field
 
-from isogloss.config.check import is_url, needed_methods
-from isogloss.config.experiment import Data, Experiment, Name
+from isogloss.config.experiment import Data, Experiment, Name, is_url, needed_methods
 from isogloss.config.load import Settings, parse_experiment
 from isogloss.errors import InputError
 from isogloss.models.declaration import Kind, Needs, Output

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 if TYPE_CHECKING:
     import pandas as pd
 
-    from isogloss.config.metric import Metric
+    from isogloss.config import Metric
     from isogloss.geo.area import Area
     from isogloss.models.base import Model
     from isogloss.text.reader import Reader

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
-from isogloss.config.metric import Metric
+from isogloss.config import Metric
 from isogloss.errors import InputError
 from isogloss.geo.distance import COORDINATES
 from isogloss.models.base import PROBABILITY_PREFIX, Model, check_metric, checked_texts

@@ -6,7 +6,7 @@ from typing import Self
 
 import pandas as pd
 
-from isogloss.config.metric import Metric
+from isogloss.config import Metric
 from isogloss.geo.area import Area
 from isogloss.geo.distance import COORDINATES
 from isogloss.models.base import Guess, Model

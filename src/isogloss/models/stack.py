@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from isogloss.arrays import Array
-from isogloss.config.metric import Metric
+from isogloss.config import Metric
 from isogloss.geo.area import Area
 from isogloss.geo.cells import Cells
 from isogloss.geo.coverage import length_of

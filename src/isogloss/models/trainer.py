@@ -7,7 +7,7 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
-from isogloss.config.metric import Metric
+from isogloss.config import Metric
 from isogloss.errors import InputError
 from isogloss.geo.distance import haversine, summarise_km
 from isogloss.models.base import Model

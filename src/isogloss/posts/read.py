@@ -11,15 +11,9 @@ from isogloss.arrays import Array
 from isogloss.config.limits import OUTSIDE_KM
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
+from isogloss.geo.names import speller
 from isogloss.posts.columns import COLUMNS, find_column, known_columns
-from isogloss.posts.labels import (
-    locate_points,
-    name_numbered_regions,
-    read_points,
-    read_regions,
-    refuse_rows,
-    speller,
-)
+from isogloss.posts.labels import locate_points, name_numbered_regions, read_points, read_regions, refuse_rows
 from isogloss.posts.scored_posts import place_test_posts
 from isogloss.posts.source import checked_texts, post_authors, post_tables, posts_layout, row_numbers
 from isogloss.tables.cells import text_cells

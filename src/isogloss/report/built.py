@@ -1,8 +1,6 @@
 """Which of the catalogue's methods an experiment built."""
 
-from isogloss.config.check import needed_methods
-from isogloss.config.experiment import Experiment
-from isogloss.config.load import first_seed
+from isogloss.config.experiment import Experiment, first_seed, needed_methods
 
 
 def as_built(experiment: Experiment) -> Experiment:

@@ -6,7 +6,7 @@ from matplotlib.ticker import PercentFormatter
 
 from isogloss.drawing.colours import FAINT, INK
 from isogloss.drawing.style import HEAT_MAP, WIDTH, legend_below
-from isogloss.evaluation.ranking import leading_score
+from isogloss.evaluation.comparison import leading_score
 from isogloss.evaluation.result_paths import LEARNING_CURVE
 from isogloss.report.grids import HEADINGS
 from isogloss.report.results import Results, UnavailableError

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from isogloss.config.experiment import Experiment
-from isogloss.config.load import first_seed
+from isogloss.config.experiment import Experiment, first_seed
 from isogloss.evaluation import result_paths as paths
 from isogloss.files import RESOURCES
 from isogloss.report.analysis_sections import analysis_sections

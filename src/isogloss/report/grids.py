@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from isogloss.analysis.answers import percent
-from isogloss.evaluation.ranking import SIGNIFICANCE, shown_score
+from isogloss.evaluation.comparison import SIGNIFICANCE, shown_score
 from isogloss.evaluation.scores import SCORES
 
 HEADINGS = {

@@ -4,7 +4,7 @@ from typing import get_args
 
 import pandas as pd
 
-from isogloss.config.metric import Metric
+from isogloss.config import Metric
 from isogloss.evaluation.scores import SCORES
 from isogloss.report.grids import HEADINGS, Cell, Column, Grid, grid
 from isogloss.report.published import OURS

@@ -3,7 +3,7 @@
 import base64
 from pathlib import Path
 
-from isogloss.evaluation.ranking import ranked_by, verdict
+from isogloss.evaluation.comparison import ranked_by, verdict
 from isogloss.evaluation.scores import SCORES
 from isogloss.posts.sample import SAMPLE_CAUTION
 from isogloss.report.contents import chapters_of

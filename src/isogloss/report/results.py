@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from isogloss.arrays import Array
-from isogloss.config.experiment import Experiment
-from isogloss.config.load import first_seed
+from isogloss.config.experiment import Experiment, first_seed
 from isogloss.evaluation import result_paths as paths
-from isogloss.evaluation.ranking import ranked_by
-from isogloss.evaluation.result_files import read_result
+from isogloss.evaluation.comparison import ranked_by
+from isogloss.evaluation.run_tables import read_result
 from isogloss.geo.area import Area
 from isogloss.geo.distance import COORDINATES, haversine
 from isogloss.posts.sample import MODEL_WRITTEN

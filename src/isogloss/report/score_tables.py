@@ -6,9 +6,9 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from isogloss.config.metric import Metric
+from isogloss.config import Metric
 from isogloss.evaluation import result_paths as paths
-from isogloss.evaluation.ranking import best_first
+from isogloss.evaluation.comparison import best_first
 from isogloss.geo.distance import summarise_km
 from isogloss.models.metrics import region_f1
 from isogloss.report.built import methods_of

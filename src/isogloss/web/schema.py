@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from isogloss.analysis.answers import Answer
+from isogloss.config import Metric
 from isogloss.config.limits import MAX_TEXT_CHARACTERS
-from isogloss.config.metric import Metric
 from isogloss.config.strict import Strict
 
 MAX_TEXTS = 10_000

@@ -15,9 +15,10 @@ from sklearn.utils import ClassifierTags
 from sklearn.utils.validation import check_is_fitted
 
 from isogloss.arrays import Array
-from isogloss.config.check import check_region_column, describe
-from isogloss.config.metric import Metric
-from isogloss.config.recipes import AtlasRecipe
+from isogloss.config import Metric
+from isogloss.config.areas import check_region_column
+from isogloss.config.experiment import AtlasRecipe
+from isogloss.config.load import describe
 from isogloss.errors import InputError
 from isogloss.geo.boundary import build_area
 from isogloss.geo.distance import COORDINATES, haversine, summarise_km

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from isogloss.arrays import keep_freed_memory
-from isogloss.config.metric import Metric
-from isogloss.config.recipes import AtlasRecipe
+from isogloss.config import Metric
+from isogloss.config.experiment import AtlasRecipe
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
 from isogloss.geo.cell_building import build_cells

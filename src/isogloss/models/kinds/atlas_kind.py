@@ -22,7 +22,7 @@ class AtlasKind(Kind):
     minutes = Growth(10, 0.5)
 
     def recipe_class(self) -> Any:
-        from isogloss.config.recipes import AtlasRecipe
+        from isogloss.config.experiment import AtlasRecipe
 
         return AtlasRecipe
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from isogloss.arrays import Array
 from isogloss.compiling import compiled
-from isogloss.config.metric import Metric
+from isogloss.config import Metric
 from isogloss.geo.area import Area
 from isogloss.geo.cells import Cells
 from isogloss.geo.coverage import at_lengths, conformal_bounds

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from isogloss.arrays import Array
-from isogloss.config.metric import Metric
+from isogloss.config import Metric
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
 from isogloss.models.base import Guess, Model, checked_texts, confidence_in, prediction_table

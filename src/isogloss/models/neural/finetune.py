@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from isogloss.arrays import Array
-from isogloss.config.metric import Metric
+from isogloss.config import Metric
 from isogloss.config.neural import TransformerRecipe
 from isogloss.errors import InputError
 from isogloss.geo.area import Area

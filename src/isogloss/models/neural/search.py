@@ -8,7 +8,7 @@ from pathlib import Path
 import optuna
 import pandas as pd
 
-from isogloss.config.metric import Metric
+from isogloss.config import Metric
 from isogloss.config.neural import Training, TransformerRecipe
 from isogloss.files import file_hash, save_text
 from isogloss.geo.area import Area

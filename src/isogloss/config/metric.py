@@ -1,3 +1,0 @@
-from typing import Literal
-
-Metric = Literal["mean_km", "median_km"]
