@@ -35,6 +35,7 @@ dependencies:
   - tokenizers =0.23
   - transformers >=5.17,<6
   - urllib3 >=2.2,<3
+  - webencodings >=0.5
   - wordfreq =3.1
   - zstandard >=0.23
   - pip

@@ -4,7 +4,7 @@ import pytest
 from loopback import Loopback, Reply, html, redirect
 
 from isogloss.errors import InputError
-from isogloss.lexicon.italian import is_italian
+from isogloss.lexicon.standard_words import is_italian
 
 UNDECLARED = {"Content-Type": "text/html"}
 EXPECTED = [
@@ -121,6 +121,7 @@ def test_pages_without_a_region_say_how_to_crawl_again(site, run):
         ("", '<meta charset="ISO-8859-1">', "cp1252", "più l’ommo"),
         ("", '<meta charset="ISO-8859-2">', "iso-8859-2", "čače žuč"),
         ("; charset=utf-8", "", "cp1252", "più l’ommo"),
+        ("; charset=latin1", "", "cp1252", "più l’ommo"),
         ("; charset=none", "", "cp1252", "più l’ommo"),
     ],
 )

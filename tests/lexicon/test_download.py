@@ -9,7 +9,7 @@ from loopback import File, Reply, redirect
 from waiting import wait_for
 
 from isogloss.errors import InputError
-from isogloss.net.download import download
+from isogloss.lexicon.download import download
 
 OLD, NEW = Random(0).randbytes(1000), Random(1).randbytes(1000)
 DATED = {"ETag": None, "Last-Modified": "Sun, 01 Nov 2026 00:00:00 GMT"}
@@ -74,7 +74,7 @@ def test_a_compressed_answer_is_not_resumed(server, fetch):
 
 def test_resumes_after_a_kill(server, fetch, tmp_path):
     server.serve("/file", File(OLD, drop_after=600, stall=True))
-    code = "import sys; from isogloss.net.download import download; download(*sys.argv[1:])"
+    code = "import sys; from isogloss.lexicon.download import download; download(*sys.argv[1:])"
     with subprocess.Popen([sys.executable, "-c", code, server.url("/file"), tmp_path / "file"]) as child:
         part = tmp_path / ".file.part"
         wait_for(lambda: part.exists() and part.stat().st_size == 600)

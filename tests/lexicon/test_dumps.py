@@ -6,7 +6,7 @@ from loopback import File, Reply, html
 
 from isogloss.config.lexicon import Wikipedia, check_contact
 from isogloss.errors import InputError
-from isogloss.lexicon.dumps import fetch_dump
+from isogloss.lexicon.wikipedia import fetch_dump
 
 NAME = "roa_tarawiki-{}-pages-articles-multistream.xml.bz2"
 EXPORTS = "/other/mediawiki_content_current/napwiki"

@@ -3,7 +3,7 @@ import pytest
 
 from isogloss.config.lexicon import Source
 from isogloss.errors import InputError
-from isogloss.lexicon.own_files import read_source
+from isogloss.lexicon.dialect_text import read_source
 
 
 @pytest.fixture

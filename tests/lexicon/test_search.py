@@ -5,7 +5,7 @@ import pytest
 from loopback import Loopback, Reply, html, redirect
 
 from isogloss.errors import InputError
-from isogloss.lexicon.italian import common_words
+from isogloss.lexicon.standard_words import common_italian_words
 
 HITS = "/dizionario/hitlist_new.lasso"
 FIELDS = """<input type=hidden name=-session value=s1><input name=parola><input type=submit value=Cerca>
@@ -35,7 +35,7 @@ def site(server):
 
 
 def test_common_words_are_dictionary_forms():
-    words = common_words(1000)
+    words = common_italian_words(1000)
     assert len(set(words)) == 1000
     assert {"casa", "bambino", "mangiare", "acqua"} <= set(words)
     assert not {"di", "che", "bambini", "the"} & set(words)
@@ -47,15 +47,32 @@ def test_common_words_are_dictionary_forms():
 def test_the_form_is_filled_in_as_a_browser_would(site, run, form):
     site.serve("/", html(HOME + form, "cp1252"))
     assert run(search_words=8) == FOUND
-    words = common_words(8)
+    words = common_italian_words(8)
     assert not all(map(str.isascii, words))
     assert sent(site) == [{"parola": [word], "campo": ["Italiano"], "-session": ["s1"]} for word in words]
+
+
+@pytest.mark.parametrize(
+    ("page", "accepted", "word"),
+    [
+        ("iso-8859-1", "", "citt%E0"),
+        ("iso-8859-1", "none UTF-8", "citt%C3%A0"),
+        ("utf-8", "ascii", "citt%E0"),
+    ],
+)
+def test_a_word_is_sent_in_the_form_s_encoding(server, run, monkeypatch, page, accepted, word):
+    monkeypatch.setattr("isogloss.lexicon.dialettando.common_italian_words", lambda number: ["città"])
+    server.serve(
+        "/", html(f'{HOME}<form action=/cerca accept-charset="{accepted}"><input name=q></form>', page)
+    )
+    server.serve(f"/cerca?q={word}", html(RESULTS))
+    assert run() == FOUND
 
 
 def test_a_form_sent_by_get_and_further_pages_of_results(server, run):
     server.serve("/", html(HOME + "<form action=/cerca><input type=search name=q></form>"))
     more = '<a href="?pagina=2">avanti</a>'
-    server.serve(f"/cerca?q={common_words(1)[0]}", html(table(["guaglione", "Campania"]) + more))
+    server.serve(f"/cerca?q={common_italian_words(1)[0]}", html(table(["guaglione", "Campania"]) + more))
     server.serve("/cerca?pagina=2", html(table(["bocia", "Padova"])))
     assert run(search_words=1) == FOUND
 
@@ -133,4 +150,4 @@ def test_searches_resume(site, run):
     with pytest.raises(InputError, match=r"resume.*search_words: 0"):
         run(search_words=6)
     assert run(search_words=6) == FOUND
-    assert [fields["parola"] for fields in sent(site)].count(common_words(1)) == 1
+    assert [fields["parola"] for fields in sent(site)].count(common_italian_words(1)) == 1

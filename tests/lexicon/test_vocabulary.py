@@ -3,8 +3,8 @@ import pytest
 
 from isogloss.config.lexicon import Lexicon
 from isogloss.errors import InputError
+from isogloss.lexicon.dialect_text import count_words
 from isogloss.lexicon.vocabulary import build_vocabulary
-from isogloss.lexicon.word_counts import count_words
 
 NO_COUNTS = count_words([])
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from isogloss.config.lexicon import Lexicon
 from isogloss.errors import InputError
+from isogloss.lexicon.dialect_text import count_words
 from isogloss.lexicon.vocabulary import build_vocabulary
 from isogloss.lexicon.wikipedia import parse_dump
-from isogloss.lexicon.wikitext import sentences
-from isogloss.lexicon.word_counts import count_words
+from isogloss.lexicon.wikitext import running_text, sentences_of
 
 ARTICLE = """{{Infobox|nomme=Napule|foto=[[File:a.jpg|200px]]}}
 [[Fiùra:b.jpg|thumb|left|Na foto d'o [[mare]] bello assaje.]]
@@ -26,6 +26,10 @@ Tene 'o [[mare]]&nbsp;pure.
 Ce sta <small>nu</small> pino ''Pinus pinea'' <math>x^2</math>auto [http://example.org a link].
 __NOTOC__
 [[Categurìa:Cetà d'Italia]] [[en:Naples]]"""
+
+
+def sentences(wikitext):
+    return sentences_of(running_text(wikitext))
 
 
 def page(text, namespace=0, extra=""):

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from isogloss.lexicon.word_counts import count_words
+from isogloss.lexicon.dialect_text import count_words
 from isogloss.text.words import fold, word_spans, words_of
 
 

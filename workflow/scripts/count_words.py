@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from isogloss.jobs.job import job
-from isogloss.lexicon.word_counts import count_words
+from isogloss.lexicon.dialect_text import count_words
 from isogloss.tables.parquet import write_parquet
 
 with job(snakemake) as (inputs, outputs, _):

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from isogloss.config.lexicon import Wikipedia
 from isogloss.jobs.job import job
-from isogloss.lexicon.dumps import fetch_dump
+from isogloss.lexicon.wikipedia import fetch_dump
 
 with job(snakemake) as (_, outputs, params):
     settings = Wikipedia.model_validate_json(params.settings)

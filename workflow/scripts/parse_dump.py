@@ -2,7 +2,7 @@ from pathlib import Path
 
 from isogloss.geo.area import Area
 from isogloss.jobs.job import job
-from isogloss.lexicon.own_files import spelled
+from isogloss.lexicon.dialect_text import spelled
 from isogloss.lexicon.wikipedia import parse_dump
 
 with job(snakemake) as (inputs, outputs, params):

@@ -1,4 +1,5 @@
 """Regional vocabularies from Wikipedia, Dialettando, word lists and posts, and posts rewritten with them.
 
-Start at `vocabulary.build_vocabulary`.
+Each source becomes `dialect_text`, whose word counts `vocabulary.build_vocabulary` sifts: start there.
+`download` also fetches the workflow's data files.
 """

@@ -8,10 +8,13 @@ occurrences in a thousand million words.
 import re
 import unicodedata
 from functools import cache
+from itertools import islice
+from statistics import fmean
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
+import regex
 import simplemma
 import wordfreq
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
@@ -19,7 +22,7 @@ from wordfreq.preprocess import preprocess_text
 
 from isogloss.errors import InputError
 from isogloss.geo.towns import gazetteer
-from isogloss.text.words import fold
+from isogloss.text.words import fold, words_of
 
 _EVERYDAY = 4.5  # a standard word, however often a region uses it
 _FAMILIAR = 3.5
@@ -32,6 +35,13 @@ _TOWN_LETTERS = 5  # Ala and Sora are towns, and everyday dialect words
 _CAPITALISED_NOUNS = {"de"}
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 _CHANCE_LETTERS = 3
+
+# Standard Italian, as Dialettando needs it: the words to look up, and the lines that only translate.
+_SHORT_ITALIAN_LETTERS = 4  # a dialect word this short is often in the dictionary by chance
+_LONG_ITALIAN_LETTERS = 7
+_MOST_STRANGENESS = 0.1
+_NAME = regex.compile(r"(?<=\w[ ,'’]{1,2})\p{Lu}\p{Ll}+")
+_GRAMMAR_WORDS = 100  # the most frequent words, which a dialect dictionary hardly lists
 
 
 def standard_language(setting: str | None, area_language: str) -> str | None:
@@ -95,3 +105,35 @@ def _zipf(words: pd.Series, frequencies: dict[str, float], spelling: str | None 
     if spelling:
         keys = [preprocess_text(word, cast(Any, spelling)) for word in keys]
     return pd.Series(np.log10([frequencies.get(key, 1e-9) for key in keys])[codes] + 9, index=words.index)
+
+
+def common_italian_words(number: int) -> list[str]:
+    """The most frequent Italian words, in the form under which a dictionary lists them."""
+    words = islice(wordfreq.iter_wordlist("it"), _GRAMMAR_WORDS, None)
+    return list(islice(filter(_is_headword, words), number))
+
+
+def _is_headword(word: str) -> bool:
+    if not (word.isalpha() and len(word) > 2 and simplemma.is_known(word, "it")):
+        return False
+    english = wordfreq.zipf_frequency(word, "en", "small") > wordfreq.zipf_frequency(word, "it")
+    return simplemma.lemmatize(word, "it") == word and not english
+
+
+def is_italian(line: str) -> bool:
+    """Whether nearly all its words are Italian, names aside. A line that is all capitalised has no names."""
+    words = words_of(line if line.istitle() else _NAME.sub("", line))
+    if len(words) == 1:  # with no others to judge it by: Italian dictionaries hold many regional words
+        return wordfreq.zipf_frequency(words[0], "it") >= _FAMILIAR and _strangeness(words[0]) == 0
+    return bool(words) and fmean(map(_strangeness, words)) <= _MOST_STRANGENESS
+
+
+@cache
+def _strangeness(word: str) -> float:
+    """0 for an Italian word, 1 for any other, and a half for what may be a rare Italian word."""
+    zipf = wordfreq.zipf_frequency(word, "it")
+    if zipf >= _EVERYDAY:
+        return 0
+    if simplemma.is_known(word, "it") and (zipf >= _FAMILIAR or len(word) > _SHORT_ITALIAN_LETTERS):
+        return 0
+    return 0.5 if zipf >= _RAREST or (len(word) >= _LONG_ITALIAN_LETTERS and word[-1] in "aeio") else 1

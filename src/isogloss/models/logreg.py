@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 
 from isogloss.arrays import Array, Sparse
 from isogloss.geo.area import Area
-from isogloss.lexicon.word_counts import POSTS
+from isogloss.lexicon.dialect_text import POSTS
 from isogloss.models.bag_of_words import BagOfWords, WordCounts
 from isogloss.models.base import Guess, Model
 from isogloss.models.targets import labelled

@@ -1,18 +1,34 @@
-"""Downloads that resume, and that appear only when they are whole."""
+"""How we speak to other people's servers: downloads that resume, and appear only when they are whole."""
 
 import json
 import logging
 import re
+from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import quote
 
 import requests
+import urllib3
 
 from isogloss.errors import InputError
 from isogloss.files import file_hash, save_text
-from isogloss.net.session import NETWORK_ERRORS, TIMEOUT_SECONDS, chunks, open_session
 
 log = logging.getLogger(__name__)
 
+BOT = "isogloss-bot"
+TIMEOUT_SECONDS = 60
+NETWORK_ERRORS = (requests.RequestException, urllib3.exceptions.HTTPError)
+_RETRY = urllib3.Retry(
+    total=6,
+    connect=2,
+    read=2,
+    other=0,
+    status_forcelist=(429, 502, 503, 504),
+    allowed_methods=("GET", "POST"),  # we post nothing but searches
+    backoff_factor=0.5,
+    raise_on_status=False,
+)
+_CHUNK_BYTES = 1 << 20
 MAX_BYTES = 8 * 2**30
 _FRUITLESS_ATTEMPTS = 4
 
@@ -23,6 +39,24 @@ class NotFound(InputError):
 
 class _Interrupted(Exception):
     """Another request may yet finish the download."""
+
+
+def open_session(contact: str) -> requests.Session:
+    """A session that names itself as Wikimedia asks, and waits as long as `Retry-After` says."""
+    contact = quote(" ".join(contact.split()), safe=" :/@;,+?=&%<>")
+    about = "; ".join(filter(None, ["dialect geolocation", contact]))
+    session = requests.Session()
+    session.headers["User-Agent"] = f"{BOT}/1.0 ({about}) requests/{requests.__version__}"
+    session.headers["Accept-Encoding"] = "identity"  # byte ranges count the bytes as they are sent
+    for scheme in ("http://", "https://"):
+        session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=_RETRY))
+    return session
+
+
+def chunks(response: requests.Response) -> Iterator[bytes]:
+    """The body as it arrives. `iter_content` would lose the last bytes before a dropped connection."""
+    while chunk := response.raw.read1(_CHUNK_BYTES, decode_content=True):
+        yield chunk
 
 
 def download(

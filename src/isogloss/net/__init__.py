@@ -1,1 +1,0 @@
-"""Other people's servers: HTTP, downloads and the crawler. Start at `session.open_session`."""
