@@ -7,8 +7,8 @@ from pathlib import Path
 from corpora import corpus_parser, errors_km, read_area, read_split
 
 from isogloss.config.neural import Pretraining, Training, TransformerRecipe
-from isogloss.models.neural.checkpoints import discard_state
 from isogloss.models.neural.finetune import fine_tune
+from isogloss.models.neural.loop import discard_state
 from isogloss.models.neural.masked import pretrain_masked
 from isogloss.models.neural.tokenizer import train_tokenizer
 

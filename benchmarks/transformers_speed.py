@@ -24,9 +24,9 @@ from torch.optim.optimizer import register_optimizer_step_post_hook
 from isogloss.config.neural import Training, TransformerRecipe
 from isogloss.geo.distance import COORDINATES
 from isogloss.models.folder import load, save
-from isogloss.models.neural.fetching import fetch_encoder
+from isogloss.models.neural.encoders import fetch_encoder
 from isogloss.models.neural.finetune import fine_tune
-from isogloss.models.neural.hardware import hardware
+from isogloss.models.neural.forward import hardware
 from isogloss.models.neural.heads import joint_scaling
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -9,7 +9,7 @@ from neural.toys import recipe, toy_posts
 
 from isogloss.geo.area import Area
 from isogloss.models.neural.finetune import fine_tune
-from isogloss.models.neural.tracking import Tracker
+from isogloss.models.neural.loop import Tracker
 
 
 def train(encoder, area, checkpoints, posts_seed=0, **changes):

@@ -9,8 +9,7 @@ from neural.toys import SHAPE, toy_encoder, toy_network
 from safetensors.torch import load_file, save_file
 
 from isogloss.errors import InputError
-from isogloss.models.neural.encoders import Encoder
-from isogloss.models.neural.fetching import fetch_encoder
+from isogloss.models.neural.encoders import Encoder, fetch_encoder
 from isogloss.models.neural.forward import read_all
 
 

@@ -8,9 +8,8 @@ from neural.toys import recipe
 from isogloss.geo.distance import COORDINATES, haversine
 from isogloss.models.neural.encoders import Encoder
 from isogloss.models.neural.finetune import fine_tune
-from isogloss.models.neural.forward import tensors
-from isogloss.models.neural.graphs import GraphedSteps
-from isogloss.models.neural.hardware import hardware
+from isogloss.models.neural.forward import hardware, tensors
+from isogloss.models.neural.loop import GraphedSteps
 from isogloss.models.neural.masked import MaskedObjective
 
 pytestmark = pytest.mark.skipif(

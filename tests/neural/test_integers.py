@@ -8,12 +8,11 @@ from neural.toys import recipe, toy_encoder
 
 from isogloss.geo.distance import COORDINATES, haversine
 from isogloss.models.folder import load, save
-from isogloss.models.neural import integers
+from isogloss.models.neural import prediction
 from isogloss.models.neural.encoders import Encoder
 from isogloss.models.neural.finetune import fine_tune
-from isogloss.models.neural.forward import tensors, text_states
-from isogloss.models.neural.hardware import hardware
-from isogloss.models.neural.integers import IntegerBert, IntegerLinear
+from isogloss.models.neural.forward import hardware, tensors, text_states
+from isogloss.models.neural.prediction import IntegerBert, IntegerLinear
 
 pytestmark = [
     pytest.mark.skipif(
@@ -82,5 +81,5 @@ def test_a_saved_model_uses_integers_only_if_its_record_says_so(model, dev, tmp_
 
 
 def test_a_model_that_rounding_harms_stays_exact(tune, monkeypatch):
-    monkeypatch.setattr(integers, "_STATE_STEPS", 1)
+    monkeypatch.setattr(prediction, "_STATE_STEPS", 1)
     assert tune().training["integers"] is False

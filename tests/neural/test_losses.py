@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from isogloss.models.neural.bert import dropout
 from isogloss.models.neural.contrastive import contrastive_loss
+from isogloss.models.neural.forward import dropout
 from isogloss.models.neural.heads import NO_CLASS, Head, joint_scaling, multitask_loss, point_loss
 
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from isogloss.config.neural import Places
-from isogloss.models.neural.places import assign_places, fit_places, reconstruction_km
+from isogloss.models.neural.heads import assign_places, fit_places, reconstruction_km
 
 
 def test_cells_snap_to_multiples_of_their_size():

@@ -12,10 +12,9 @@ from neural.killable import train
 from neural.toys import recipe, toy_encoder
 
 from isogloss.config.neural import Pretraining
-from isogloss.models.neural import search as searching
-from isogloss.models.neural.checkpoints import discard_state
+from isogloss.models.neural import finetune
+from isogloss.models.neural.loop import Tracker, discard_state
 from isogloss.models.neural.masked import pretrain_masked
-from isogloss.models.neural.tracking import Tracker
 
 pytestmark = pytest.mark.xdist_group("killed")
 
@@ -121,7 +120,7 @@ def test_a_stopped_search_repeats_no_trial(posts, dev, italy, encoder, tmp_path,
     method = recipe(
         "point", epochs=2, search={"trials": 3, "learning_rate": (1e-5, 1e-2), "batch_size": [32, 64]}
     )
-    trials, fine_tune = [], searching.fine_tune
+    trials, fine_tune = [], finetune.fine_tune
 
     def counted(*arguments):
         if len(trials) == 5 and not (tmp_path / "stopped").exists():
@@ -132,9 +131,9 @@ def test_a_stopped_search_repeats_no_trial(posts, dev, italy, encoder, tmp_path,
         return model
 
     def run():
-        return searching.search(posts, dev, italy, method, encoder, "mean_km", tmp_path / "state")
+        return finetune.search(posts, dev, italy, method, encoder, "mean_km", tmp_path / "state")
 
-    monkeypatch.setattr(searching, "fine_tune", counted)
+    monkeypatch.setattr(finetune, "fine_tune", counted)
     chosen = run()
     discard_state(tmp_path / "state")
     with pytest.raises(KeyboardInterrupt):

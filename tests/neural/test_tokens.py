@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from isogloss.errors import InputError
-from isogloss.models.neural.batches import Tokens, shuffled_batches
-from isogloss.models.neural.tokenizer import Pieces, train_tokenizer
+from isogloss.models.neural.loop import shuffled_batches
+from isogloss.models.neural.tokenizer import Pieces, Tokens, train_tokenizer
 
 LENGTHS = st.lists(st.integers(1, 21), min_size=1, max_size=200).map(np.array)
 

@@ -8,7 +8,7 @@ import torch
 import transformers
 
 from isogloss.config.neural import TransformerRecipe
-from isogloss.models.neural.fetching import fetch_encoder
+from isogloss.models.neural.encoders import fetch_encoder
 from isogloss.models.neural.tokenizer import Pieces
 
 TOWNS = {

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from isogloss.jobs.job import job
-from isogloss.models.neural.fetching import fetch_encoder
+from isogloss.models.neural.encoders import fetch_encoder
 
 with job(snakemake) as (_, outputs, params):
     fetch_encoder(params.name, Path(outputs[0]))

@@ -6,8 +6,8 @@ from isogloss.config.neural import TransformerRecipe
 from isogloss.files import save_text
 from isogloss.geo.area import Area
 from isogloss.jobs.job import job
-from isogloss.models.neural.checkpoints import discard_state
-from isogloss.models.neural.search import search
+from isogloss.models.neural.finetune import search
+from isogloss.models.neural.loop import discard_state
 from isogloss.models.targets import as_read
 from isogloss.text.reader import Reader
 

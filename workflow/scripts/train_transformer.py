@@ -8,7 +8,7 @@ from isogloss.geo.area import Area
 from isogloss.jobs.job import job
 from isogloss.models.declaration import TrainingInputs
 from isogloss.models.folder import save
-from isogloss.models.neural.checkpoints import discard_state
+from isogloss.models.neural.loop import discard_state
 from isogloss.models.trainer import train
 from isogloss.text.reader import Reader
 

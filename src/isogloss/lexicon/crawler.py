@@ -326,7 +326,7 @@ def _search_forms(page: Page, soup: BeautifulSoup) -> Iterator[_SearchForm]:
             yield _SearchForm(
                 action,
                 by_post=str(form.get("method")).lower() == "post",
-                encoding=_encodings(*str(form.get("accept-charset")).split(), page.encoding, "utf-8")[0],
+                encoding=_encodings(*form.get_attribute_list("accept-charset"), page.encoding, "utf-8")[0],
                 box=str(boxes[0]["name"]),
                 fields=_fields(controls, buttons),
                 is_dictionary=bool(_DICTIONARY.search(f"{names} {labels}")),

@@ -51,7 +51,7 @@ class TransformerKind(Kind):
         )
 
     def model_class(self) -> Any:
-        from isogloss.models.neural.model import Transformer
+        from isogloss.models.neural.prediction import Transformer
 
         return Transformer
 

@@ -10,13 +10,10 @@ from torch.nn import functional
 
 from isogloss.arrays import Array
 from isogloss.config.neural import Contrastive
-from isogloss.models.neural.batches import Batch
-from isogloss.models.neural.checkpoints import discard_state
 from isogloss.models.neural.encoders import Encoder, pieces_in
-from isogloss.models.neural.forward import text_states
-from isogloss.models.neural.hardware import hardware
-from isogloss.models.neural.loop import train
-from isogloss.models.neural.objective import Objective
+from isogloss.models.neural.forward import hardware, text_states
+from isogloss.models.neural.loop import Objective, discard_state, train
+from isogloss.models.neural.tokenizer import Batch
 
 _ROLES = ("anchor", "positive", "negative")
 

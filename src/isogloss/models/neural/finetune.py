@@ -1,6 +1,8 @@
-"""Fine-tuning an encoder with any of the heads."""
+"""Fine-tuning an encoder with any of the heads, and the search for its learning rate and batch size."""
 
+import json
 import logging
+import math
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,29 +13,30 @@ from torch import Tensor
 
 from isogloss.arrays import Array
 from isogloss.config import Metric
-from isogloss.config.neural import TransformerRecipe
+from isogloss.config.neural import Training, TransformerRecipe
 from isogloss.errors import InputError
+from isogloss.files import file_hash, save_text
 from isogloss.geo.area import Area
 from isogloss.geo.distance import COORDINATES, haversine, summarise_km
-from isogloss.models.metrics import macro_f1
+from isogloss.models.metrics import cost, macro_f1
 from isogloss.models.neural import loop
-from isogloss.models.neural.batches import Tokens
 from isogloss.models.neural.encoders import Encoder, pieces_in
 from isogloss.models.neural.forward import read_all, tensors, text_states
 from isogloss.models.neural.heads import (
     CLASSIFIERS,
     HEAD_NAMES,
     Head,
+    assign_places,
     class_loss,
+    fit_places,
     joint_scaling,
     multitask_loss,
     point_loss,
+    reconstruction_km,
 )
-from isogloss.models.neural.integers import IntegerBert, gains_from_integers
-from isogloss.models.neural.model import Transformer
-from isogloss.models.neural.objective import Objective
-from isogloss.models.neural.places import assign_places, fit_places, reconstruction_km
-from isogloss.models.neural.tracking import Dev
+from isogloss.models.neural.loop import Dev, DivergedError, Objective, fingerprint, own_state
+from isogloss.models.neural.prediction import IntegerBert, Transformer, gains_from_integers
+from isogloss.models.neural.tokenizer import Tokens
 from isogloss.models.targets import points_of
 
 logger = logging.getLogger(__name__)
@@ -167,3 +170,51 @@ def _choice(model: Transformer, dev: pd.DataFrame, tokens: Tokens, metric: Metri
         return float(macro_f1(gold, guess.region_probabilities.argmax(axis=1)))
 
     return Dev(metric or "macro_f1", score, [tokens.ids, tokens.lengths, gold])
+
+
+def search(
+    train: pd.DataFrame,
+    dev: pd.DataFrame,
+    area: Area,
+    recipe: TransformerRecipe,
+    encoder: Path,
+    metric: Metric,
+    checkpoints: Path,
+) -> Training:
+    """The recipe's training settings, with the learning rate and batch size that did best on dev.
+
+    This follows Scherrer and Ljubešić (2021), section 4.3.
+    """
+    import optuna
+
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    space = recipe.search
+    assert space is not None
+    study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=recipe.seed))
+    data = [pd.util.hash_pandas_object(posts, index=False).to_numpy() for posts in (train, dev)]
+    weights = [file_hash(path) for path in sorted(encoder.iterdir()) if path.is_file()]
+    name = fingerprint([recipe.model_dump_json(), metric, *area.regions, *data, *weights, optuna.__version__])
+    state = own_state(checkpoints, name)
+
+    def run(trial: optuna.Trial) -> float:
+        # The sampler is seeded, so a resumed search proposes the same trials and finds their results.
+        trial.suggest_float("learning_rate", *sorted(space.learning_rate), log=True)
+        trial.suggest_categorical("batch_size", space.batch_size)
+        result = state / f"trial-{trial.number}.json"
+        if not result.exists():
+            logger.info("Trial %d of %d: %s", trial.number + 1, space.trials, trial.params)
+            changed = recipe.model_copy(update={"training": recipe.training.model_copy(update=trial.params)})
+            try:
+                record = fine_tune(train, dev, area, changed, encoder, metric, state / "running").training
+                best = min(cost(record["dev_metric"], epoch["dev_score"]) for epoch in record["history"])
+            except DivergedError:
+                best = math.inf
+            save_text(result, json.dumps(best))
+        return float(json.loads(result.read_bytes()))
+
+    for _ in range(space.trials):
+        trial = study.ask()
+        study.tell(trial, run(trial))
+    if study.best_value == math.inf:
+        raise DivergedError("Training diverged in every trial. Lower the search's learning_rate.")
+    return recipe.training.model_copy(update=study.best_params)

@@ -13,14 +13,11 @@ from torch.nn import functional
 from isogloss.arrays import Array
 from isogloss.config.neural import Pretraining
 from isogloss.errors import InputError
-from isogloss.models.neural.batches import Batch, Tokens
-from isogloss.models.neural.checkpoints import discard_state
 from isogloss.models.neural.encoders import Encoder, pieces_in
 from isogloss.models.neural.forward import is_causal, token_states
 from isogloss.models.neural.heads import NO_CLASS, class_loss
-from isogloss.models.neural.loop import train
-from isogloss.models.neural.objective import Objective
-from isogloss.models.neural.tokenizer import Pieces
+from isogloss.models.neural.loop import Objective, discard_state, train
+from isogloss.models.neural.tokenizer import Batch, Pieces, Tokens
 
 _HIDDEN_SHARE, _SWAPPED_SHARE = 0.8, 0.1  # of the chosen pieces, as in BERT; the rest stay as they are
 _ATTENTION_HEAD_WIDTH = 64

@@ -1,10 +1,12 @@
-"""Tokenizers: training our own, and reading any encoder's. None of this needs torch."""
+"""Tokenizers: reading any encoder's, and training our own. None of this needs torch."""
 
 import json
+import math
 import os
 from collections import Counter
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import Self
@@ -13,12 +15,15 @@ import numpy as np
 import pandas as pd
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
 
+from isogloss.arrays import Array
 from isogloss.errors import InputError
 from isogloss.files import atomic
-from isogloss.models.neural.batches import Tokens
 
 if threads := os.environ.get("OMP_NUM_THREADS"):  # which Snakemake sets for each job
     os.environ["RAYON_NUM_THREADS"] = threads  # the tokenizers library's own pool
+
+Batch = dict[str, Array]
+
 
 _SPECIAL = {f"{role}_token": f"[{role.upper()}]" for role in ("pad", "unk", "cls", "sep", "mask")}
 _MIN_FREQUENCY = 2
@@ -26,6 +31,44 @@ _MAX_ALPHABET = 1000
 _MAX_WORD = 100  # WordPiece reads a longer word as unknown
 _SEVERAL = object()
 _TEXTS_AT_ONCE = 2048
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Texts that were tokenised once, and batches of like length made from them."""
+
+    ids: Array  # all rows, end to end
+    lengths: Array
+    pad: int
+    limit: int  # no row is longer, even when padded
+
+    @cached_property
+    def _starts(self) -> Array:
+        return np.cumsum(self.lengths) - self.lengths
+
+    def widths(self, lengths: Array, multiple: int) -> Array:
+        return np.minimum(-(-lengths // multiple) * multiple, self.limit)
+
+    def padded(self, rows: Array, multiple: int) -> Batch:
+        lengths = self.lengths[rows]
+        columns = np.arange(self.widths(lengths, multiple).max())
+        real = columns < lengths[:, None]
+        ids = np.full(real.shape, self.pad, dtype=np.int64)
+        ids[real] = self.ids[(self._starts[rows, None] + columns)[real]]
+        return {"ids": ids, "real": real}
+
+    def by_width(self, multiple: int, batch_tokens: int) -> Iterator[Array]:
+        """Rows in batches of one padded width, so that no text's padding depends on its batch mates."""
+        widths = self.widths(self.lengths, multiple)
+        for width in np.unique(widths)[::-1]:
+            rows = np.flatnonzero(widths == width)
+            yield from np.array_split(rows, min(len(rows), math.ceil(len(rows) * width / batch_tokens)))
+
+    def by_length(self, batch_tokens: int) -> list[Array]:
+        """Rows from the shortest to the longest, in batches of about `batch_tokens` ids."""
+        order = np.argsort(self.lengths, kind="stable")
+        batches = np.cumsum(self.lengths[order]) // batch_tokens
+        return np.split(order, np.flatnonzero(np.diff(batches)) + 1) if len(order) else []
 
 
 class Pieces:
