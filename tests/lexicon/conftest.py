@@ -1,3 +1,5 @@
+import time
+
 import pandas as pd
 import pytest
 
@@ -5,6 +7,14 @@ from isogloss.config.lexicon import Dialettando
 from isogloss.lexicon.dialettando import crawl, parse_pages
 
 REGIONS = ["Campania", "Friuli-Venezia Giulia", "Lazio", "Valle d'Aosta", "Veneto"]
+
+
+@pytest.fixture(autouse=True)
+def _sleep_moves_the_clock(monkeypatch):
+    """The server sees each wait in the times of its requests, and no test has to sit through it."""
+    waits, monotonic = [], time.monotonic
+    monkeypatch.setattr(time, "sleep", waits.append)
+    monkeypatch.setattr(time, "monotonic", lambda: monotonic() + sum(waits))
 
 
 @pytest.fixture

@@ -48,11 +48,11 @@ def test_a_line_that_recurs_across_regions_goes(server, run):
 
 def test_obeys_robots_also_through_a_redirect(site, run):
     site.serve(
-        "/robots.txt", Reply(b"User-agent: *\nDisallow: /*regione=\nDisallow: /valle\nCrawl-delay: 0.05")
+        "/robots.txt", Reply(b"User-agent: *\nDisallow: /*regione=\nDisallow: /valle\nCrawl-delay: 30")
     )
     assert run() == EXPECTED[1:3]
     assert not [path for path in site.paths if "regione" in path or "valle" in path]
-    assert min(b.time - a.time for a, b in pairwise(site.requests)) >= 0.05
+    assert min(b.time - a.time for a, b in pairwise(site.requests)) >= 30
 
 
 def test_stays_on_the_site(site, run):

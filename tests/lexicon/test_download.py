@@ -1,12 +1,10 @@
 import gzip
 import hashlib
-import subprocess
-import sys
+import shutil
 from random import Random
 
 import pytest
 from loopback import File, Reply, redirect
-from waiting import wait_for
 
 from isogloss.errors import InputError
 from isogloss.lexicon.download import download
@@ -41,8 +39,8 @@ def test_follows_a_redirect_and_names_itself(server, fetch):
 
 @pytest.mark.parametrize("status", [429, 503])
 def test_waits_as_long_as_asked(server, fetch, status):
-    assert fetch(Reply(status=status, headers={"Retry-After": 1}), File(OLD)) == OLD
-    assert server.requests[1].time - server.requests[0].time >= 1
+    assert fetch(Reply(status=status, headers={"Retry-After": 90}), File(OLD)) == OLD
+    assert server.requests[1].time - server.requests[0].time >= 90
 
 
 @pytest.mark.parametrize("headers", [{}, DATED])
@@ -72,13 +70,18 @@ def test_a_compressed_answer_is_not_resumed(server, fetch):
     assert ranges(server) == [None, None]
 
 
-def test_resumes_after_a_kill(server, fetch, tmp_path):
-    server.serve("/file", File(OLD, drop_after=600, stall=True))
-    code = "import sys; from isogloss.lexicon.download import download; download(*sys.argv[1:])"
-    with subprocess.Popen([sys.executable, "-c", code, server.url("/file"), tmp_path / "file"]) as child:
-        part = tmp_path / ".file.part"
-        wait_for(lambda: part.exists() and part.stat().st_size == 600)
-        child.kill()
+def test_resumes_after_a_kill(server, fetch, tmp_path, tmp_path_factory, monkeypatch):
+    at_work = tmp_path_factory.mktemp("killed")
+
+    def killed(response):
+        yield response.raw.read(600)
+        shutil.copytree(at_work, tmp_path, dirs_exist_ok=True)  # what is on disk, with no file closed
+        raise KeyboardInterrupt
+
+    server.serve("/file", File(OLD))
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("isogloss.lexicon.download.chunks", killed)
+        download(server.url("/file"), at_work / "file")
     assert not (tmp_path / "file").exists()
     assert fetch(File(OLD)) == OLD
     assert ranges(server) == [None, "bytes=600-"]

@@ -111,9 +111,9 @@ def test_an_entry_may_belong_to_two_regions(site, run):
 
 def test_searches_share_the_page_limit_and_keep_the_delay(site, run):
     site.serve("/", html(HOME + FORM + "".join(f'<a href="/{number}"></a>' for number in range(20))))
-    assert run(max_pages=8, delay=0.02) == FOUND
+    assert run(max_pages=8, delay=20) == FOUND
     assert site.paths == ["/robots.txt", "/", "/0", "/1", "/2", *[HITS] * 4]
-    assert min(b.time - a.time for a, b in pairwise(site.requests)) >= 0.02
+    assert min(b.time - a.time for a, b in pairwise(site.requests)) >= 20
 
 
 def test_a_form_that_robots_forbids_is_not_sent(site, run, caplog):

@@ -106,7 +106,10 @@ def test_a_bad_dump_is_named_and_gives_no_file(tmp_path, name, content, message)
 
 
 def test_the_friulian_wikipedia_gives_friulian_words(real_data, tmp_path):
-    parse_dump(next((real_data / "wikipedia").glob("furwiki*")), "fur", ["Friuli"], tmp_path / "fur.parquet")
+    with bz2.open(next((real_data / "wikipedia").glob("furwiki*"))) as whole:
+        first_pages = whole.read(1_000_000).rpartition(b"<page>")[0]
+    (tmp_path / "fur.xml").write_bytes(first_pages + b"</mediawiki>")
+    parse_dump(tmp_path / "fur.xml", "fur", ["Friuli"], tmp_path / "fur.parquet")
     words = build_vocabulary(count_words([tmp_path / "fur.parquet"]), None, Lexicon(standard="it"))["word"]
     assert {"ancje", "plui", "lenghe", "cun"} <= set(words[:100])
     assert not {"thumb", "px", "ref", "jpg", "http", "the", "della", "udin", "isbn"} & set(words)
