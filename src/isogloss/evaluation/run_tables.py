@@ -20,10 +20,9 @@ from isogloss.posts.sample import MODEL_WRITTEN, SAMPLE_CAUTION
 from isogloss.posts.splits import overlap
 from isogloss.tables.formula_guard import unguard_formulas
 
-_NAMES = ["method", "split", "region", "feature", "data", "word", "variant", "name"]
-
 logger = logging.getLogger(__name__)
 
+_TEXT_COLUMNS = ["method", "split", "region", "feature", "data", "word", "variant", "name"]
 _TRAINING_COLUMNS = [
     *["method", "best_epoch", "learning_rate", "batch_size"],
     *["classes", "train_reconstruction_km", "dev_reconstruction_km"],
@@ -33,9 +32,9 @@ _TRAINING_COLUMNS = [
 def read_result(path: Path) -> pd.DataFrame:
     """A table that a run wrote as TSV."""
     # A word or a region may well be called "nan" or "null".
-    types = dict.fromkeys(_NAMES, "str")
+    types = dict.fromkeys(_TEXT_COLUMNS, "str")
     table = pd.read_csv(path, sep="\t", dtype=types, keep_default_na=False, na_values=[""])
-    for name in table.columns.intersection(_NAMES):
+    for name in table.columns.intersection(_TEXT_COLUMNS):
         table[name] = pd.array(unguard_formulas(pa.array(table[name], pa.large_string())), "str")
     return table
 

@@ -26,12 +26,17 @@ from isogloss.lexicon.download import BOT, NETWORK_ERRORS, TIMEOUT_SECONDS, chun
 
 log = logging.getLogger(__name__)
 
+_FAILURES_IN_A_ROW = 5
+_ROBOTS_REDIRECTS = 5
+_TRIAL_SEARCHES = 10  # a form that answers none of these is given up
+_FORM_DATA = {"Content-Type": "application/x-www-form-urlencoded"}
 _MAX_PAGE_BYTES = 2 * 2**20
 _CHARSET = re.compile(r"""charset=["']?([\w-]+)""")
 _NOT_A_PAGE = re.compile(r"\.(jpe?g|png|gif|svg|ico|css|js|pdf|zip|mp[34]|wav|docx?)$", re.IGNORECASE)
 _SESSION_FIELD = re.compile(r"-?session|phpsessid=|jsessionid=|sid=", re.IGNORECASE)
 _REFRESH = re.compile(r"""\s*[\d.]+[\s;,]+(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.*))""", re.IGNORECASE)
 
+# Search forms.
 _CONTROLS = ["input", "select", "textarea", "button"]
 _DICTIONARY = re.compile(r"parola|dizionar|vocabolar|hitlist", re.IGNORECASE)
 _SEARCH = re.compile(r"cerca|search|trova|hitlist", re.IGNORECASE)
@@ -42,12 +47,6 @@ _COLLECTS = re.compile(
 _TEXT_BOXES, _BUTTONS = ("text", "search"), ("submit", "image")
 _HARMLESS_TYPES = {*_TEXT_BOXES, *_BUTTONS, "hidden", "select", "radio", "checkbox", "button", "reset"}
 _IN_ITALIAN = re.compile(r"\s*ita", re.IGNORECASE)
-
-
-_FAILURES_IN_A_ROW = 5
-_ROBOTS_REDIRECTS = 5
-_TRIAL_SEARCHES = 10  # a form that answers none of these is given up
-_FORM_DATA = {"Content-Type": "application/x-www-form-urlencoded"}
 
 
 class Page(BaseModel):

@@ -36,12 +36,10 @@ from isogloss.models.neural.tokenizer import Batch, Tokens
 
 logger = logging.getLogger(__name__)
 
-
 _POOL_BATCHES = 50  # lengths are sorted within pools, so that batch mates change with every epoch
 _CHECKPOINT_SECONDS = 180
 _LOG_SECONDS = 60
 _BEST, _PROGRESS = "best.safetensors", "progress.json"
-
 _SEAL = "sizes.json"
 _DIGITS = 16
 
