@@ -17,9 +17,8 @@ from isogloss.files import ROOT
 from isogloss.geo.area import Area
 from isogloss.geo.distance import COORDINATES, haversine
 from isogloss.models.atlas.training import train_atlas
-from isogloss.posts.corpus import read_corpus, split_of
 from isogloss.posts.placing import place_posts
-from isogloss.posts.read import read_posts
+from isogloss.posts.read import read_corpus, read_posts, split_of
 from isogloss.posts.reader_learning import learn_reader
 from isogloss.posts.sample import SAMPLE
 

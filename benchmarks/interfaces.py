@@ -20,7 +20,7 @@ from corpora import AREAS, FILES, corpus_parser, publish, read_split
 
 import isogloss
 from isogloss.posts.read import read_posts
-from isogloss.tables.writing import write_table
+from isogloss.tables.write import write_table
 from isogloss.web.schema import MAX_TEXTS
 
 COMMAND = [sys.executable, "-m", "isogloss"]

@@ -4,6 +4,7 @@ channels:
   - conda-forge
 dependencies:
   - python =3.11
+  - backports.zstd >=1.0
   - beautifulsoup4 =4.15
   - filelock >=3.16
   - geopandas =1.2
@@ -37,7 +38,6 @@ dependencies:
   - urllib3 >=2.2,<3
   - webencodings >=0.5
   - wordfreq =3.1
-  - zstandard >=0.23
   - pip
   - pip: # missing from conda-forge, or too old there
       - accelerate==1.16.0

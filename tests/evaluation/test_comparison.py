@@ -9,7 +9,7 @@ from scipy import stats
 from isogloss.evaluation.comparison import COLUMNS, compare, verdict
 from isogloss.evaluation.run_tables import over_seeds, overlap_table, summary, training_table
 from isogloss.posts.sample import MODEL_WRITTEN, SAMPLE_CAUTION
-from isogloss.tables.writing import write_table
+from isogloss.tables.write import write_table
 
 RANDOM = np.random.default_rng(0)
 GOLD = pd.DataFrame({"region": RANDOM.choice(list("ABC"), 300), "latitude": 0.0, "longitude": 0.0})

@@ -12,12 +12,12 @@ import geopandas
 import numpy as np
 import pandas as pd
 import pytest
-import zstandard
 
 from isogloss.errors import InputError
 from isogloss.posts.read import read_gold, read_posts
-from isogloss.posts.shards import write_shards
 from isogloss.posts.stream import stream_rows
+from isogloss.posts.write import write_shards
+from isogloss.tables import read
 
 CASES = Path(__file__).parent / "cases"
 ROME, VENICE = TEXTS = [
@@ -81,8 +81,8 @@ def zipped(content):
 
 
 def long_window_frames(content):
-    settings = zstandard.ZstdCompressionParameters(window_log=31)
-    packers = [zstandard.ZstdCompressor(compression_params=settings).compressobj() for _ in range(2)]
+    zstd = read.zstd
+    packers = [zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 31}) for _ in range(2)]
     parts = content[:30], content[30:]
     return b"".join(
         packer.compress(part) + packer.flush() for packer, part in zip(packers, parts, strict=True)

@@ -108,7 +108,7 @@ def test_a_quoted_text_may_hold_a_line_with_a_tab(save):
 
 @pytest.mark.parametrize("separator", ["\t", ","])
 def test_rows_and_line_numbers_survive_block_borders(separator, save, monkeypatch):
-    monkeypatch.setattr("isogloss.tables.line_blocks.BLOCK_BYTES", 64)
+    monkeypatch.setattr("isogloss.tables.read._BLOCK_BYTES", 64)
     rows = [[n, f'è "{n}"\n' * 5 if n > 20 else "plain"] for n in range(40)]
     content = delimited([["id", "text"], *rows], delimiter=separator)
     assert read_posts(save("p.csv", content))["text"].tolist() == [text for _, text in rows]

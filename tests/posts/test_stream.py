@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from isogloss.posts import write
 from isogloss.posts.stream import stream_rows
-from isogloss.tables.writing import write_chunks
 
 
 def pipe(monkeypatch, content):
@@ -43,7 +43,7 @@ def test_standard_input(content, texts, monkeypatch):
 
 
 def test_a_key_that_appears_late(tmp_path, monkeypatch):
-    monkeypatch.setattr("isogloss.tables.line_blocks.BLOCK_BYTES", 32)
+    monkeypatch.setattr("isogloss.tables.read._BLOCK_BYTES", 32)
     content = '{"text": "a"}\n' * 9 + '{"text": "b", "tags": ["x"]}\n'
     (tmp_path / "p.jsonl").write_text(content)
     first, last = stream_rows(tmp_path / "p.jsonl", rows=5)
@@ -63,7 +63,7 @@ def test_parquet_types_pass_through(rows, tmp_path):
     }
     table = pa.table(columns).slice(0, rows)
     pq.write_table(table, tmp_path / "in.parquet")
-    write_chunks(stream_rows(tmp_path / "in.parquet", rows=1), tmp_path / "out.parquet")
+    write.write_chunks(stream_rows(tmp_path / "in.parquet", rows=1), tmp_path / "out.parquet")
     expected = table.to_pydict() | {"id": ["1", "2", "3"][:rows], "text": ["a", "", "c"][:rows]}
     assert pq.read_table(tmp_path / "out.parquet").to_pydict() == expected
 

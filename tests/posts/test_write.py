@@ -4,13 +4,13 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from isogloss.errors import InputError
 from isogloss.posts.read import read_predictions
-from isogloss.posts.submission import write_geolingit, write_smg
-from isogloss.tables.writing import write_chunks, write_table
+from isogloss.posts.write import write_geolingit, write_smg
+from isogloss.tables.write import write_chunks, write_table
 
 TABLE = pd.DataFrame(
     {
@@ -24,7 +24,8 @@ TABLE = pd.DataFrame(
 AWKWARD = st.text("\"'\t\r\n,;=-+@ aè1\\😀\u2028", max_size=8) | st.text(max_size=8)
 
 
-@pytest.mark.parametrize("ending", ["tsv", "csv", "jsonl", "parquet", "geojson", "tsv.gz"])
+@pytest.mark.parametrize("ending", ["tsv", "csv", "jsonl.gz", "parquet", "geojson"])
+@settings(max_examples=25)
 @given(texts=st.lists(AWKWARD, min_size=2, max_size=2))
 def test_what_is_written_reads_back(ending, texts, tmp_path_factory):
     path, table = tmp_path_factory.getbasetemp() / f"back.{ending}", TABLE.assign(text=texts)

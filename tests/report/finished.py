@@ -12,7 +12,7 @@ from isogloss.report.built import as_built
 from isogloss.report.contents import sections_of
 from isogloss.report.results import Results
 from isogloss.report.write import write_report
-from isogloss.tables.writing import write_table
+from isogloss.tables.write import write_table
 
 HISTORY = [{"epoch": epoch, "loss": 1 / epoch, "dev_score": 50 + epoch} for epoch in (1, 2)]
 TRAINING = {

@@ -2,7 +2,7 @@ import yaml
 from report.land import make_posts, write_boundary
 from workflow.project import Project
 
-from isogloss.tables.writing import write_table
+from isogloss.tables.write import write_table
 
 
 def test_snakemake_tracks_the_figures_and_shows_their_captions(tmp_path):

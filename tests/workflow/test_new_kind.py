@@ -7,7 +7,7 @@ from bs4 import BeautifulSoup
 from report.land import make_posts, write_boundary
 from workflow.project import Project, copy_checkout
 
-from isogloss.tables.writing import write_table
+from isogloss.tables.write import write_table
 
 
 def test_a_kind_in_one_file_runs_through_the_workflow_and_the_report(tmp_path):

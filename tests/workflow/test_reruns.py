@@ -128,8 +128,7 @@ def test_a_changed_word_list_reruns_only_what_uses_it(finished):
             "src/isogloss/models/logreg.py",
             {"train:logreg", "train:logreg_lexicon", "train:entropy_ensemble"},
         ),
-        ("src/isogloss/tables/column_text.py", {"overlap", "list_strays"}),
-        ("src/isogloss/tables/writing.py", {"overlap", "list_strays"}),
+        ("src/isogloss/tables/write.py", {"overlap", "list_strays"}),
     ],
 )
 def test_changed_code_reruns_the_rules_that_import_it(finished, file, expected):

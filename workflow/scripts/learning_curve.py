@@ -2,7 +2,7 @@ from pathlib import Path
 
 from isogloss.evaluation.run_tables import learning_curve
 from isogloss.jobs.job import job
-from isogloss.tables.writing import write_table
+from isogloss.tables.write import write_table
 
 with job(snakemake) as (_, outputs, params):
     folders = {share: Path(folder) for share, folder in params.folders.items()}

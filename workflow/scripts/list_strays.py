@@ -1,7 +1,7 @@
 import pandas as pd
 
 from isogloss.jobs.job import job
-from isogloss.tables.writing import write_table
+from isogloss.tables.write import write_table
 
 with job(snakemake) as (inputs, outputs, _):
     write_table(pd.concat(map(pd.read_parquet, inputs), ignore_index=True), outputs[0])

@@ -4,7 +4,7 @@ import pandas as pd
 
 from isogloss.evaluation.run_tables import overlap_table
 from isogloss.jobs.job import job
-from isogloss.tables.writing import write_table
+from isogloss.tables.write import write_table
 
 with job(snakemake) as (inputs, outputs, _):
     others = {Path(path).stem: pd.read_parquet(path) for path in inputs.others}

@@ -1,6 +1,6 @@
 from isogloss.geo.area import Area
 from isogloss.jobs.job import job
-from isogloss.posts.corpus import read_corpus, split_of, strays_table, tell_of_placing
+from isogloss.posts.read import read_corpus, split_of, strays_table, tell_of_placing
 from isogloss.tables.parquet import write_parquet
 
 with job(snakemake) as (inputs, outputs, params):

@@ -1,5 +1,5 @@
 from isogloss.jobs.job import job
-from isogloss.posts.unlabelled import read_unlabelled
+from isogloss.posts.read import read_unlabelled
 from isogloss.tables.parquet import write_parquet
 
 with job(snakemake) as (inputs, outputs, params):

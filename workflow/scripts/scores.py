@@ -5,8 +5,8 @@ import pandas as pd
 from isogloss.evaluation.comparison import compare
 from isogloss.evaluation.run_tables import over_seeds
 from isogloss.jobs.job import job
-from isogloss.posts.unlabelled import unlabelled_note
-from isogloss.tables.writing import write_table
+from isogloss.posts.read import unlabelled_note
+from isogloss.tables.write import write_table
 
 with job(snakemake) as (inputs, outputs, params):
     tables = []

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from isogloss.jobs.job import job
-from isogloss.posts.shards import write_shards
+from isogloss.posts.write import write_shards
 
 with job(snakemake) as (inputs, outputs, params):
     write_shards(Path(inputs[0]), params.posts, Path(outputs[0]), params.text_column)

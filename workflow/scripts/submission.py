@@ -1,7 +1,7 @@
 import pandas as pd
 
 from isogloss.jobs.job import job
-from isogloss.posts.submission import write_geolingit, write_smg
+from isogloss.posts.write import write_geolingit, write_smg
 
 with job(snakemake) as (inputs, outputs, _):
     posts, predictions = pd.read_parquet(inputs.posts), pd.read_parquet(inputs.predictions)

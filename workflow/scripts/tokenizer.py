@@ -5,7 +5,7 @@ import pandas as pd
 from isogloss.jobs.job import job
 from isogloss.models.neural.tokenizer import train_tokenizer
 from isogloss.posts.groups import Groups
-from isogloss.posts.unlabelled import read_texts
+from isogloss.posts.read import read_texts
 from isogloss.text.reader import Reader
 
 with job(snakemake) as (inputs, outputs, params):

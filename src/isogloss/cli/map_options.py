@@ -55,7 +55,7 @@ def check_outputs(folder: Path, *outputs: tuple[Iterable[Path | None] | None, tu
 
 
 def save_all(finding: Any, outputs: list[Path] | None, look: dict[str, Any]) -> None:
-    from isogloss.tables.writing import write_table
+    from isogloss.tables.write import write_table
 
     for path in outputs or [Path("-")]:
         if str(path) == "-":

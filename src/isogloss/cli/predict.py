@@ -40,7 +40,7 @@ def predict(
     from isogloss.models.folder import is_model_file, load
     from isogloss.models.locating import locate_rows
     from isogloss.posts.stream import CHUNK_ROWS, stream_rows
-    from isogloss.tables.writing import shape_encoding, write_chunks
+    from isogloss.tables.write import shape_encoding, write_chunks
 
     if (file is None) == (text is None):
         raise InputError("Give either a file of posts (- for standard input) or --text.")

@@ -53,10 +53,9 @@ def train(
     from isogloss.models import trainer
     from isogloss.models.declaration import TrainingInputs
     from isogloss.models.folder import check_replaceable, save
-    from isogloss.posts.corpus import read_corpus, split_of, strays_table, tell_of_placing
+    from isogloss.posts.read import read_corpus, read_unlabelled, split_of, strays_table, tell_of_placing
     from isogloss.posts.reader_learning import learn_reader
-    from isogloss.posts.unlabelled import read_unlabelled
-    from isogloss.tables.writing import write_table
+    from isogloss.tables.write import write_table
 
     check_replaceable(output)
     check_region_column(area, region_column)

@@ -18,7 +18,7 @@ from isogloss.models.training_record import read_record
 from isogloss.posts.read import read_gold, read_predictions, read_rows
 from isogloss.posts.sample import MODEL_WRITTEN, SAMPLE_CAUTION
 from isogloss.posts.splits import overlap
-from isogloss.tables.formula_guard import unguard_formulas
+from isogloss.tables.delimited import unguard_formulas
 
 logger = logging.getLogger(__name__)
 

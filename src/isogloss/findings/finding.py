@@ -10,7 +10,7 @@ import pandas as pd
 from isogloss.drawing.look import PICTURES, Look
 from isogloss.errors import InputError
 from isogloss.models.base import Model
-from isogloss.tables.writing import format_ending, shape_encoding, write_chunks, write_table
+from isogloss.tables.write import format_ending, shape_encoding, write_chunks, write_table
 
 LAYERS = (".geojson", ".gpkg")
 TABLES = (".tsv", ".csv", ".jsonl", ".parquet")

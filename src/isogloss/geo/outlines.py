@@ -6,7 +6,7 @@ import pyarrow as pa
 from isogloss.arrays import Array
 from isogloss.compiling import compiled
 from isogloss.geo.mosaic import Edges, Mosaic
-from isogloss.tables.shapes import Encoding, MultiPolygons
+from isogloss.tables.gis import Encoding, MultiPolygons
 
 _OUTSIDE = -1
 

@@ -10,7 +10,7 @@ from isogloss.errors import InputError
 from isogloss.geo.distance import COORDINATES
 from isogloss.models.base import PROBABILITY_PREFIX, Model, check_metric, checked_texts
 from isogloss.models.maps.model import MapModel
-from isogloss.tables.shapes import Encoding
+from isogloss.tables.gis import Encoding
 from isogloss.threads import one_ahead
 
 _MOST_PROBABILITIES = 10_000_000  # rows × regions, in one chunk

@@ -1,5 +1,6 @@
 """A file's regions and coordinates: parsed, and checked against the area."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -9,13 +10,27 @@ from isogloss.arrays import Array
 from isogloss.errors import InputError, suggestion
 from isogloss.geo.area import Area
 from isogloss.geo.distance import COORDINATES, distinct_points
-from isogloss.geo.names import region_key as region_key
 from isogloss.geo.names import speller
-from isogloss.posts.columns import find_column
-from isogloss.tables.cells import text_cells
+from isogloss.posts.columns import MISSING, find_column
+from isogloss.tables.table import text_cells
 
-_MISSING = ["", "-", "na", "n/a", "#n/a", "nan", "none", "null", "\\n"]
 _NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
+
+
+def read_labels(
+    table: pd.DataFrame, source: str, area: Area | None, outside_km: float | None
+) -> pd.DataFrame:
+    """`region, latitude, longitude`, checked against the area. A row that names no region has a null.
+
+    `located` is the region of each point. With no `outside_km` there is no such column and no check: the
+    area only helps to tell which column holds regions, and to name numbers.
+    """
+    points = read_points(table, source)
+    labels = pd.DataFrame({"latitude": points[:, 0], "longitude": points[:, 1]}, table.index)
+    if area is not None and outside_km is not None:
+        labels["located"] = _locate_points(points, table.index, source, area, outside_km)
+    table = _name_numbered_regions(_with_region(table, points, source, area), points, source, area)
+    return labels.assign(region=_read_regions(table, source, None if outside_km is None else area))
 
 
 def refuse_rows(bad: Array, lines: pd.Index, source: str, problem: Callable[[int], str]) -> None:
@@ -53,7 +68,7 @@ def _degrees(table: pd.DataFrame, name: str, source: str) -> Array:
     plain = cells.str.strip().str.replace(",", ".").str.replace("−", "-").str.removesuffix("°")
     numeric = plain.str.fullmatch(_NUMBER)
     refuse_rows(
-        (~numeric & ~plain.str.lower().isin(_MISSING))[codes],
+        (~numeric & ~plain.str.lower().isin(MISSING))[codes],
         table.index,
         source,
         lambda row: f"{name} is {cells[codes[row]][:40]!r}. Write decimal degrees, such as 45.46.",
@@ -72,7 +87,7 @@ def regions_at(points: Array, area: Area) -> tuple[Array, Array]:
     return np.append(found, -1)[codes], np.append(away, 0)[codes]
 
 
-def locate_points(points: Array, lines: pd.Index, source: str, area: Area, outside_km: float) -> "pd.Series":
+def _locate_points(points: Array, lines: pd.Index, source: str, area: Area, outside_km: float) -> "pd.Series":
     """The region that each point lies in or next to."""
     found, away = regions_at(points, area)
 
@@ -85,36 +100,30 @@ def locate_points(points: Array, lines: pd.Index, source: str, area: Area, outsi
     return names_at(area.regions, found, lines)
 
 
-def read_regions(table: pd.DataFrame, source: str, area: Area | None) -> "pd.Series":
-    """Each post's region as the area spells it, or as the file does when there is no area."""
-    name = find_column("region", table.columns)
-    if name is None:
-        return pd.Series(index=table.index, dtype="str")
-    codes, cells = text_cells(table, name, source).str.strip().factorize()
-    names = [None if cell.lower() in _MISSING else cell for cell in cells]
-    if area is None:
-        two_letter_codes = any(names) and all(len(cell) <= 2 for cell in cells)  # then NA may be Naples
-        return names_at([cell or None for cell in cells] if two_letter_codes else names, codes, table.index)
-    matched = list(map(speller(area.regions, area.aliases), cells))
-    unknown = np.array([bool(given) and not match for given, match in zip(names, matched, strict=True)])
-    refuse_rows(
-        unknown[codes],
-        table.index,
-        source,
-        lambda row: not_a_region(cells[codes[row]], area),
-    )
-    return names_at(matched, codes, table.index)
+def _with_region(table: pd.DataFrame, points: Array, source: str, area: Area | None) -> pd.DataFrame:
+    """A `dialect`, `variety` or `label` column stands in for a missing region column."""
+    name = find_column("label", table.columns)
+    if name is None or find_column("region", table.columns):
+        return table
+    has_points = not np.isnan(points).all()
+    if has_points and (
+        table[name].dtype == object or (name.lower() == "label" and _are_classes(table[name]))
+    ):
+        return table
+    labels = text_cells(table, name, source)
+    if has_points and area is not None and not any(map(speller(area.regions), labels.unique())):
+        return table  # they are labels of something else, and the points give the regions
+    return table.assign(region=labels)
 
 
-def not_a_region(name: str, area: Area) -> str:
-    return f"{name[:60]!r} is not a region of {area.name}. " + suggestion(name.title(), area.regions)
+def _are_classes(cells: "pd.Series") -> bool:
+    """Numbers and truth values beside coordinates are the labels of another task, such as sentiment."""
+    return all(re.fullmatch(r"[-\d.]*|true|false", str(cell).lower()) for cell in cells.dropna().unique())
 
 
-def names_at(names: Sequence[str | None], positions: Array, lines: pd.Index) -> "pd.Series":
-    return pd.Series(pd.array(names, dtype="str").take(positions, allow_fill=True), lines)
-
-
-def name_numbered_regions(table: pd.DataFrame, points: Array, source: str, area: Area | None) -> pd.DataFrame:
+def _name_numbered_regions(
+    table: pd.DataFrame, points: Array, source: str, area: Area | None
+) -> pd.DataFrame:
     """The Parquet copy of GeoLingIt gives each region as its place in alphabetical order."""
     name = find_column("region", table.columns)
     if name is None or not pd.api.types.is_integer_dtype(table[name]):
@@ -142,3 +151,32 @@ def name_numbered_regions(table: pd.DataFrame, points: Array, source: str, area:
         f"{source}: the numbers in '{name}' are not places in the sorted regions of {area.name}, "
         f"from 0 for {area.regions[0]}. Give the regions by name."
     )
+
+
+def _read_regions(table: pd.DataFrame, source: str, area: Area | None) -> "pd.Series":
+    """Each post's region as the area spells it, or as the file does when there is no area."""
+    name = find_column("region", table.columns)
+    if name is None:
+        return pd.Series(index=table.index, dtype="str")
+    codes, cells = text_cells(table, name, source).str.strip().factorize()
+    names = [None if cell.lower() in MISSING else cell for cell in cells]
+    if area is None:
+        two_letter_codes = any(names) and all(len(cell) <= 2 for cell in cells)  # then NA may be Naples
+        return names_at([cell or None for cell in cells] if two_letter_codes else names, codes, table.index)
+    matched = list(map(speller(area.regions, area.aliases), cells))
+    unknown = np.array([bool(given) and not match for given, match in zip(names, matched, strict=True)])
+    refuse_rows(
+        unknown[codes],
+        table.index,
+        source,
+        lambda row: not_a_region(cells[codes[row]], area),
+    )
+    return names_at(matched, codes, table.index)
+
+
+def not_a_region(name: str, area: Area) -> str:
+    return f"{name[:60]!r} is not a region of {area.name}. " + suggestion(name.title(), area.regions)
+
+
+def names_at(names: Sequence[str | None], positions: Array, lines: pd.Index) -> "pd.Series":
+    return pd.Series(pd.array(names, dtype="str").take(positions, allow_fill=True), lines)

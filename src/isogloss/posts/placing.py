@@ -1,5 +1,6 @@
 """Posts and their area, brought together: the area is chosen if none is given, and strays are set aside."""
 
+import logging
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,8 @@ from isogloss.geo.area import STRAY_SHARE, Area
 from isogloss.geo.distance import COORDINATES, Nearest, distinct_points, haversine
 from isogloss.geo.names import speller, unify_labels
 from isogloss.posts.labels import names_at, not_a_region, point_text, regions_at
+
+logger = logging.getLogger(__name__)
 
 AT_ZERO, OUTSIDE, SWAPPED = "at (0, 0)", "far outside the area", "with latitude and longitude swapped"
 HOMELESS = "with a label that no post gives a place for"
@@ -79,6 +82,29 @@ def place_posts(
         placed[COORDINATES] = np.nan
     stray = reasons.notna().to_numpy()
     return Placed(area, placed[~stray], posts[stray].assign(reason=reasons[stray].array), chosen)
+
+
+def place_test_posts(
+    rows: pd.DataFrame, area: Area, *, area_was_named: bool, outside_km: float = OUTSIDE_KM
+) -> pd.DataFrame:
+    """Every post is kept, wherever it lies: to leave out the hardest would flatter the scores."""
+    posts = place_posts(rows, area, outside_km=outside_km, keep_all=True).posts
+    far = regions_at(posts[COORDINATES].to_numpy(float), area)[1] > outside_km
+    unknown = (posts["region"].notna() & ~posts["region"].isin(area.regions)).to_numpy() & ~far
+    if unknown.any() and area_was_named:  # then the label is misspelt, and is refused as in training
+        place_posts(rows[unknown].assign(latitude=np.nan, longitude=np.nan), area)
+    if unknown.any():
+        labels = ", ".join(sorted(posts["region"][unknown].unique())[:10])
+        logger.warning(
+            "%s of %s test posts have a label that no training post has, and count as mistakes: %s.",
+            *(f"{unknown.sum():,}", f"{len(posts):,}", labels),
+        )
+    if far.any():
+        logger.warning(
+            "%s of %s test posts lie far outside the area. They are scored all the same.",
+            *(f"{far.sum():,}", f"{len(posts):,}"),
+        )
+    return posts
 
 
 def _at_zero(points: Array) -> Array:

@@ -1,13 +1,25 @@
-"""Where each platform's export keeps a post's id, text, author and place. `exports` applies these."""
+"""Exports from Twitter, Bluesky, Mastodon and Reddit become tables of `id`, `text`, `author` and a point.
+
+`PLATFORMS` says where each keeps these. `unwrap` finds the posts in a JSON object, and `exported_posts`
+takes their fields.
+"""
 
 import html
+import json
 import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from isogloss.posts.columns import find_columns
-from isogloss.tables.cells import dig
-from isogloss.tables.layout import Record
+import numpy as np
+import pandas as pd
+
+from isogloss.posts.columns import find_column, find_columns
+from isogloss.tables.json import RAGGED
+from isogloss.tables.table import Record, as_column, as_text, dig, nested_field, python_values
+
+GONE = ("[deleted]", "[removed]")
+_TOWN_TYPES = ("city", "neighborhood", "poi")
+_TOWN_DEGREES = 1  # the widest box that passes for a town's, where a file does not give the type of place
 
 
 class Platform(NamedTuple):
@@ -152,3 +164,102 @@ def _with_includes(tweet: Record, places: dict[str, Record], tweets: dict[str, R
         if other.get("type") == "retweeted" and "text" in original:
             tweet = tweet | {TWITTER_V2.original: _with_includes(original, places, {})}
     return tweet
+
+
+def find_platform(table: pd.DataFrame, text_column: str | None) -> Platform | None:
+    own_text = "text" in table and table["text"].notna().any()
+    for platform in PLATFORMS if table.attrs.get(RAGGED) else [TWARC_CSV, *PLATFORMS]:
+        marked = any(all(_has(table, path) for path in mark) for mark in platform.marks)
+        has_text = text_column or any(_has(table, path) for path in platform.text)
+        if marked and has_text and ("text" in platform.text or not own_text):
+            return platform
+    return None
+
+
+def _has(table: pd.DataFrame, path: str) -> bool:
+    return path in table or nested_field(table, path) is not None
+
+
+def exported_posts(table: pd.DataFrame, platform: Platform, text_column: str | None) -> pd.DataFrame:
+    """The text is null in a row that is no post: a notice, a like, or what a deleted post leaves."""
+    if text_column and text_column not in platform.text:
+        platform = platform._replace(text=[text_column], title="")
+    used = [*platform.id, *platform.text, *platform.author, platform.title, platform.point, platform.box]
+    fields = [*used, platform.original, platform.reversed_point, platform.place_type]
+    needed = [name for name in table if name and any(f"{path}.".startswith(f"{name}.") for path in fields)]
+    columns = [python_values(table[name]) for name in needed]
+    rows = [dict(zip(needed, cells, strict=True)) for cells in zip(*columns, strict=True)]
+    rows = rows or [{}] * len(table)
+    posts = [original if isinstance(original := row.get(platform.original), dict) else row for row in rows]
+    lines = pd.RangeIndex(len(table))
+    found = {
+        "id": as_text([_first(row, platform.id) for row in rows], lines),
+        "text": as_column([_text(post, platform) for post in posts], lines),
+        "author": as_text([_first(post, platform.author) for post in posts], lines),
+    }
+    if platform.point and not find_column("latitude", table.columns):
+        points = np.array([_point(post, platform) for post in posts]).reshape(-1, 2)
+        found |= {"latitude": pd.Series(points[:, 1]), "longitude": pd.Series(points[:, 0])}
+    if not any(name in table for name in platform.id) and found["id"].isna().all():
+        del found["id"]
+    if find_column("author", table.columns) and not any(_has(table, path) for path in platform.author):
+        del found["author"]  # the file names them in a column of its own
+    spent = {*found, *used, *(mark[0] for mark in platform.marks)} - ({"author"} - found.keys())
+    others = table.drop(columns=[name for name in table if name in spent])
+    return pd.concat([pd.DataFrame(found), others.reset_index(drop=True)], axis=1).set_axis(table.index)
+
+
+def _first(post: Record, paths: list[str]) -> Any:
+    return next((value for path in paths if (value := dig(post, path)) not in (None, "")), None)
+
+
+def _text(post: Record, platform: Platform) -> Any:
+    text, title = _first(post, platform.text), post.get(platform.title)
+    if isinstance(text, dict | list):
+        return text  # to be refused with its line
+    parts = [str(part) for part in (title, text) if part and part not in GONE]
+    if not parts and (text in GONE or all(dig(post, path) is None for path in platform.text)):
+        return None
+    return platform.plain_text("\n".join(parts))
+
+
+def _point(post: Record, platform: Platform) -> tuple[float, float]:
+    """Longitude and latitude: the exact ones, or else the middle of a town."""
+    for path, order in (platform.point, 1), (platform.reversed_point, -1):
+        if len(point := _corners(post, path)) == 1 and point.any():
+            east, north = point[0, ::order]
+            return east, north
+    if len(corners := _corners(post, platform.box)):
+        low, high = corners.min(axis=0), corners.max(axis=0)
+        place_type = dig(post, platform.place_type)
+        if place_type in _TOWN_TYPES if place_type else (high - low).max() <= _TOWN_DEGREES:
+            east, north = ((low + high) / 2).round(8)
+            return east, north
+    return np.nan, np.nan
+
+
+def _corners(post: Record, path: str) -> Any:
+    """The pairs of numbers in a field, however they are nested. A CSV file holds them as JSON."""
+    value = dig(post, path) if path else None
+    if not value:
+        return ()
+    try:
+        return np.array(json.loads(value) if isinstance(value, str) else value, float).reshape(-1, 2)
+    except (ValueError, TypeError):
+        return ()
+
+
+def without_repeats(posts: pd.DataFrame, seen: set[int]) -> pd.DataFrame:
+    """A repeat loses its text. A post that was edited comes again with its id, and gets `#line` after it."""
+    if "id" not in posts or posts["text"].dtype == object:
+        return posts
+    ids, texts = python_values(posts["id"]), python_values(posts["text"])
+    for row, (post_id, text) in enumerate(zip(ids, texts, strict=True)):
+        if post_id is None or text is None:
+            continue
+        if hash((post_id, text)) in seen:
+            texts[row] = None
+        elif hash(post_id) in seen:
+            ids[row] = f"{post_id}#{posts.index[row]}"
+        seen.update((hash(post_id), hash((post_id, text))))
+    return posts.assign(id=as_text(ids, posts.index), text=as_text(texts, posts.index))

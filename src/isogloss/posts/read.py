@@ -1,29 +1,35 @@
-"""Users' files in, one checked table out."""
+"""Users' files in, one checked table out: alike for the command line, the workflow and `Atlas`.
 
-import re
-from collections.abc import Iterable, Sequence
+Start at `read_posts`. Training uses `read_corpus`, which also chooses the area and sets strays aside.
+"""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from isogloss.arrays import Array
 from isogloss.config.limits import OUTSIDE_KM
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
-from isogloss.geo.names import speller
-from isogloss.posts.columns import COLUMNS, find_column, known_columns
-from isogloss.posts.labels import locate_points, name_numbered_regions, read_points, read_regions, refuse_rows
-from isogloss.posts.scored_posts import place_test_posts
-from isogloss.posts.source import checked_texts, post_authors, post_tables, posts_layout, row_numbers
-from isogloss.tables.cells import text_cells
-from isogloss.tables.reading import read_tables, source_name
+from isogloss.posts.columns import COLUMNS, MISSING, find_column, known_columns
+from isogloss.posts.labels import read_labels, read_points, refuse_rows
+from isogloss.posts.placing import Placed, place_posts, place_test_posts
+from isogloss.posts.platforms import GONE
+from isogloss.posts.stream import checked_texts, post_tables, posts_layout, row_numbers
+from isogloss.tables.read import read_tables, source_name
+from isogloss.tables.table import nested_field, text_cells
+
+logger = logging.getLogger(__name__)
 
 Paths = str | Path | Sequence[str | Path]
 
 ORIGIN = ["file", "unit", "line"]  # where a row stands, for messages; its unit is "line" or "row"
 _LABELS = ["region", "latitude", "longitude"]
-_NO_AUTHOR = ["na", "n/a", "#n/a", "nan", "none", "null", "\\n", "-"]
 
 
 def read_posts(
@@ -43,20 +49,6 @@ def read_rows(
 ) -> pd.DataFrame:
     """As `read_posts`, with `ORIGIN`, but left for `place_posts` to check against the area and complete."""
     return _combine(_read_files(paths, area, None, text_column, author_column))[COLUMNS + ORIGIN]
-
-
-def label_rows(table: pd.DataFrame, source: str, area: Area | None) -> pd.DataFrame:
-    """As `read_rows`, for the labels of a table in memory."""
-    return _labelled(_numbered(table), source, area, None)[_LABELS + ORIGIN].reset_index(drop=True)
-
-
-def check_labels(table: pd.DataFrame, source: str, area: Area) -> pd.DataFrame:
-    """`region, latitude, longitude` of a table in memory, checked and completed as a file's are."""
-    return _completed(_labelled(_numbered(table), source, area, OUTSIDE_KM))[_LABELS].reset_index(drop=True)
-
-
-def _numbered(table: pd.DataFrame) -> pd.DataFrame:
-    return table.set_axis(pd.RangeIndex(1, len(table) + 1, name="row"))
 
 
 def read_gold(
@@ -85,18 +77,120 @@ def read_predictions(path: str | Path, area: Area | None = None) -> pd.DataFrame
     return predictions[[name for name in COLUMNS if name in predictions]].reset_index(drop=True)
 
 
-def _whole_table(tables: Iterable[pd.DataFrame], source: str, content: str) -> pd.DataFrame:
-    kept = [_columns_that_we_read(table) for table in tables if len(table)]
-    if not kept:
-        raise InputError(f"{source} holds no {content}.")
-    return pd.concat(kept)
+def label_rows(table: pd.DataFrame, source: str, area: Area | None) -> pd.DataFrame:
+    """As `read_rows`, for the labels of a table in memory."""
+    return _labelled(_numbered(table), source, area, None)[_LABELS + ORIGIN].reset_index(drop=True)
 
 
-def _columns_that_we_read(table: pd.DataFrame) -> pd.DataFrame:
-    known = known_columns(table.columns)
-    if ("latitude" in known) != ("longitude" in known):
-        return table  # the refusal lists them all
-    return table[[name for name in table if known_columns([name])]]
+def check_labels(table: pd.DataFrame, source: str, area: Area) -> pd.DataFrame:
+    """`region, latitude, longitude` of a table in memory, checked and completed as a file's are."""
+    return _completed(_labelled(_numbered(table), source, area, OUTSIDE_KM))[_LABELS].reset_index(drop=True)
+
+
+def _numbered(table: pd.DataFrame) -> pd.DataFrame:
+    return table.set_axis(pd.RangeIndex(1, len(table) + 1, name="row"))
+
+
+# The posts of an experiment
+
+
+def read_corpus(
+    files: Mapping[str, Paths],
+    area: Area | None,
+    *,
+    outside_km: float = OUTSIDE_KM,
+    text_column: str | None = None,
+    author_column: str | None = None,
+) -> Placed:
+    """The posts to learn from, with a `split` column that holds their key in `files`.
+
+    They are placed together, so that a label which only dev has is a region too.
+    """
+    splits = [
+        read_rows(paths, area, text_column=text_column, author_column=author_column).assign(split=split)
+        for split, paths in files.items()
+    ]
+    return place_posts(pd.concat(splits, ignore_index=True), area, outside_km=outside_km)
+
+
+def split_of(placed: Placed, split: str) -> pd.DataFrame:
+    """The posts table of one of `read_corpus`'s splits."""
+    return placed.posts.loc[placed.posts["split"] == split, COLUMNS].reset_index(drop=True)
+
+
+def strays_table(placed: Placed) -> pd.DataFrame:
+    return placed.strays[["file", "line", "reason", *COLUMNS]].reset_index(drop=True)
+
+
+def tell_of_placing(placed: Placed, strays_are_in: str | Path) -> None:
+    """As warnings, which a notebook and the workflow's terminal show too."""
+    if placed.chosen:
+        logger.warning("%s", placed.chosen)
+    if placed.set_aside:
+        logger.warning("%s They are listed in %s.", placed.set_aside, strays_are_in)
+
+
+def read_test_posts(
+    paths: Paths,
+    area: Area,
+    *,
+    area_was_named: bool,
+    outside_km: float = OUTSIDE_KM,
+    text_column: str | None = None,
+    author_column: str | None = None,
+) -> pd.DataFrame:
+    rows = _with_any_authors(partial(read_rows, paths, area, text_column=text_column), author_column)
+    return place_test_posts(rows, area, area_was_named=area_was_named, outside_km=outside_km)[COLUMNS]
+
+
+def read_unlabelled(
+    paths: Iterable[str | Path], *, text_column: str | None = None, author_column: str | None = None
+) -> pd.DataFrame:
+    """`text, author`. Labels are never read, so a test file may be among them."""
+    files = []
+    for path in paths:
+        files.append(_with_any_authors(partial(read_texts, path, text_column), author_column))
+        if files[-1].empty:
+            raise InputError(f"{source_name(path)} holds no posts.")
+    return pd.concat(files, ignore_index=True)
+
+
+def read_texts(
+    path: str | Path, text_column: str | None = None, author_column: str | None = None
+) -> pd.DataFrame:
+    source = source_name(path)
+    tables = [
+        table[["text"]].assign(author=post_authors(table, source))
+        for table in post_tables(path, text_column, author_column, seen=set())
+        if len(table)
+    ]
+    return pd.concat(tables) if tables else pd.DataFrame({"text": [], "author": []}, dtype="str")
+
+
+def unlabelled_note(posts: pd.DataFrame, unlabelled: pd.DataFrame) -> str:
+    """The label for scores on these posts, of a method that has read `unlabelled`."""
+    count = posts["text"].isin(unlabelled["text"]).sum()
+    return f"{count:,} of these texts were read unlabelled in training" if count else ""
+
+
+def _with_any_authors(read: Callable[..., pd.DataFrame], author_column: str | None) -> pd.DataFrame:
+    """A blind test set or unlabelled texts may lack the column that names the training posts' authors."""
+    if author_column:
+        with suppress(InputError):  # any other fault is met again
+            return read(author_column=author_column)
+    return read()
+
+
+def starts_with_points(path: str | Path, text_column: str | None = None) -> bool:
+    """A quick look at a file's first rows. What is wrong with the file is told when it is read."""
+    try:
+        table = next(post_tables(path, text_column, quiet=True), pd.DataFrame())
+        return bool(find_column("latitude", table.columns) and np.isfinite(read_points(table, "")).any())
+    except InputError:
+        return False
+
+
+# From files to one table
 
 
 def _read_files(
@@ -121,44 +215,44 @@ def _read_files(
     return files
 
 
+def _whole_table(tables: Iterable[pd.DataFrame], source: str, content: str) -> pd.DataFrame:
+    kept = [_columns_that_we_read(table) for table in tables if len(table)]
+    if not kept:
+        raise InputError(f"{source} holds no {content}.")
+    return pd.concat(kept)
+
+
+def _columns_that_we_read(table: pd.DataFrame) -> pd.DataFrame:
+    known = known_columns(table.columns)
+    if ("latitude" in known) != ("longitude" in known):
+        return table  # the refusal lists them all
+    return table[[name for name in table if known_columns([name])]]
+
+
+def post_authors(table: pd.DataFrame, source: str) -> "pd.Series":
+    """Null where unknown. An author who is an object is told by a field of that object."""
+    name = find_column("author", table.columns)
+    fields = [
+        nested_field(table, f"{name}.{key}") for key in ("id", "id_str", "username", "screen_name", "name")
+    ]
+    cells = next((field for field in fields if field is not None), table[name] if name else None)
+    if cells is None or cells.dtype == object or pa.types.is_nested(pa.array(cells[:0]).type):
+        return pd.Series(index=table.index, dtype="str")
+    authors = text_cells(cells.to_frame("author"), "author", source).str.strip()
+    return authors.mask(authors.isin(["", *GONE]))
+
+
 def _one_spelling(authors: "pd.Series", author_column: str | None) -> "pd.Series":
     """Ana and ANA are one author. In a column that the user named, NA may be a place and not a gap."""
     keys = authors.str.normalize("NFKC").str.lower()
-    known = keys.notna() if author_column else keys.notna() & ~keys.isin(_NO_AUTHOR)
+    known = keys.notna() if author_column else keys.notna() & ~keys.isin(MISSING)
     return authors.groupby(keys.array, dropna=False).transform("first").where(known.array).astype("str")
 
 
-def _with_region(table: pd.DataFrame, points: Array, source: str, area: Area | None) -> pd.DataFrame:
-    """A `dialect`, `variety` or `label` column stands in for a missing region column."""
-    name = find_column("label", table.columns)
-    if name is None or find_column("region", table.columns):
-        return table
-    has_points = not np.isnan(points).all()
-    if has_points and (
-        table[name].dtype == object or (name.lower() == "label" and _are_classes(table[name]))
-    ):
-        return table
-    labels = text_cells(table, name, source)
-    if has_points and area is not None and not any(map(speller(area.regions), labels.unique())):
-        return table  # they are labels of something else, and the points give the regions
-    return table.assign(region=labels)
-
-
-def _are_classes(cells: "pd.Series") -> bool:
-    """Numbers and truth values beside coordinates are the labels of another task, such as sentiment."""
-    return all(re.fullmatch(r"[-\d.]*|true|false", str(cell).lower()) for cell in cells.dropna().unique())
-
-
 def _labelled(table: pd.DataFrame, source: str, area: Area | None, outside_km: float | None) -> pd.DataFrame:
-    """With no `outside_km`, the area only helps to tell which column holds regions, and to name numbers."""
-    points = read_points(table, source)
-    labels = pd.DataFrame({"latitude": points[:, 0], "longitude": points[:, 1]}, table.index)
+    """Each row's labels and `ORIGIN`, and its id if the table has ids."""
+    labels = read_labels(table, source, area, outside_km)
     labels = labels.assign(file=source, unit=table.index.name, line=table.index)
-    if area is not None and outside_km is not None:
-        labels["located"] = locate_points(points, table.index, source, area, outside_km)
-    table = _with_region(table, points, source, area)
-    table = name_numbered_regions(table, points, source, area)
-    labels["region"] = read_regions(table, source, None if outside_km is None else area)
     if name := find_column("id", table.columns):
         ids = labels["id"] = text_cells(table, name, source).str.strip()
         refuse_rows(ids == "", table.index, source, lambda _: "the id is empty. Fill it, or drop the column.")

@@ -13,7 +13,7 @@ from isogloss.report.latex import latex_table
 from isogloss.report.page import report_page
 from isogloss.report.results import Results, UnavailableError
 from isogloss.report.section import FigureSection, TableSection, function_named
-from isogloss.tables.writing import write_table
+from isogloss.tables.write import write_table
 
 
 def write_report(results: Results) -> None:

@@ -1,4 +1,4 @@
-"""The sheet of an Excel workbook that holds the table."""
+"""The sheet of an Excel workbook that holds the table, read by calamine."""
 
 import re
 import zipfile
@@ -8,80 +8,80 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from isogloss.config.limits import MAX_SHEET_CELLS
+from isogloss.config.limits import MAX_LINE_BYTES, MAX_SHEET_CELLS
 from isogloss.errors import InputError
-from isogloss.tables.header import HEADER_WITHIN_ROWS, ROWS, column_names, header_position, to_table
-from isogloss.tables.layout import Layout
-from isogloss.tables.unpacking import pieces_of, refuse_swollen
+from isogloss.tables.table import (
+    HEADER_WITHIN_ROWS,
+    Layout,
+    column_names,
+    header_position,
+    refuse_swollen,
+    table_of_rows,
+)
 
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 _SHARED_TEXT_USE = re.compile(rb't="s"[^<>]*><v>(\d{1,9})<')
+_TOO_MANY_CELLS = (
+    f"has a sheet of over {MAX_SHEET_CELLS:,} cells up to its last filled row and column, which is the "
+    "limit. Delete any stray cell there (Ctrl+End leads to it), or save the sheet as CSV UTF-8."
+)
 
 Sheet = dict[int, list[str]]  # the rows that are not empty, by their number from 0
 
 
 def workbook_table(path: Path, source: str, layout: Layout) -> pd.DataFrame:
+    sheets = _visible_sheets(path, source)
+    tops = {name: [rows.get(at, []) for at in range(HEADER_WITHIN_ROWS)] for name, rows in sheets.items()}
+    positions = {name: at for name, top in tops.items() if (at := header_position(top, layout)) is not None}
+    chosen = layout.choose({name: tops[name][at] for name, at in positions.items()}, "sheet", source)
+    names = column_names(tops[chosen], positions[chosen], source, layout)
+    body = {number + 1: row for number, row in sheets[chosen].items() if number > positions[chosen]}
+    rows = pa.array(body.values(), pa.list_(pa.string()))
+    return table_of_rows(rows, pd.Index(body, "int64", name="row"), names, source)
+
+
+def _visible_sheets(path: Path, source: str) -> dict[str, Sheet]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
     if zipfile.is_zipfile(path):
-        _refuse_oversized(path, source)
+        refuse_swollen(_shared_text_bytes(path), path.stat().st_size, source)
     try:
         with path.open("rb") as file:
             workbook = CalamineWorkbook.from_filelike(file)
-        sheets = {
-            sheet.name: _rows(workbook.get_sheet_by_name(sheet.name, load_merged_cells=True))
+        return {
+            sheet.name: _rows(workbook.get_sheet_by_name(sheet.name, load_merged_cells=True), source)
             for sheet in workbook.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         }
     except CalamineError as error:
+        if "Cell limit" in str(error):  # calamine's own, which is five times ours
+            raise InputError(f"{source} {_TOO_MANY_CELLS}") from None
         raise InputError(f"Cannot read {source} as a workbook: {error}") from None
-    tops = {name: [rows.get(at, []) for at in range(HEADER_WITHIN_ROWS)] for name, rows in sheets.items()}
-    headers = {name: at for name, top in tops.items() if (at := header_position(top, layout)) is not None}
-    found = [name for name, at in headers.items() if layout.has_main_column(tops[name][at])] or list(headers)
-    if len(found) != 1:
-        raise InputError(
-            f"{source} needs exactly one sheet with a '{layout.main_column}' column. "
-            f"Found: {', '.join(found) or 'none'}."
-        )
-    position = headers[found[0]]
-    body = {number + 1: row for number, row in sheets[found[0]].items() if number > position}
-    names = column_names(tops[found[0]], position, source, layout)
-    return to_table(pa.array(body.values(), ROWS), pd.Index(body, "int64", name="row"), names, source)
 
 
-def _refuse_oversized(path: Path, source: str) -> None:
-    """The library makes room for every cell up to the last, and copies a shared text to each that uses it."""
+def _shared_text_bytes(path: Path) -> int:
+    """What the texts come to once calamine has copied each to every cell that uses it.
+
+    It sets no limit to that: a workbook of 0.2 MB took 1.3 GB. openpyxl makes no copies, but is five times
+    slower, and gives no merged cells when it streams.
+    """
     with zipfile.ZipFile(path) as archive:
-        names = archive.namelist()
-        shared = archive.read("xl/sharedStrings.xml") if "xl/sharedStrings.xml" in names else b""
-        text_sizes = dict(enumerate(map(len, shared.split(b"</si>"))))
-        unpacked = 0
-        for name in [name for name in names if name.endswith(".xml")]:
-            height, columns = 0, set[bytes]()
+        if "xl/sharedStrings.xml" not in archive.namelist():
+            return 0
+        sizes = dict(enumerate(map(len, archive.read("xl/sharedStrings.xml").split(b"</si>"))))
+        total = 0
+        for name in archive.namelist():
             with archive.open(name) as file:
-                for piece in pieces_of(file):
-                    if cells := _FILLED_CELL.findall(piece):
-                        letters, rows = zip(*cells, strict=True)
-                        height = max(height, *map(int, set(rows)))
-                        columns.update(letters)
-                    unpacked += sum(text_sizes.get(int(use), 0) for use in _SHARED_TEXT_USE.findall(piece))
-            refuse_swollen(unpacked, path.stat().st_size, source)
-            last = max(columns, key=_column_number, default=b"")
-            if height * _column_number(last) > MAX_SHEET_CELLS:
-                raise InputError(
-                    f"{source} has a sheet that reaches row {height:,} and column {last.decode()}, "
-                    f"and the limit is {MAX_SHEET_CELLS:,} cells. "
-                    "Delete any stray cell there, or save the sheet as CSV UTF-8."
-                )
+                while piece := file.read(MAX_LINE_BYTES):
+                    total += sum(sizes.get(int(use), 0) for use in _SHARED_TEXT_USE.findall(piece))
+        return total
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
-
-
-def _rows(sheet: CalamineSheet) -> Sheet:
+def _rows(sheet: Any, source: str) -> Sheet:
     if sheet.start is None:
         return {}
+    if (sheet.end[0] + 1) * (sheet.end[1] + 1) > MAX_SHEET_CELLS:
+        raise InputError(f"{source} {_TOO_MANY_CELLS}")
     margin = [""] * sheet.start[1]  # the library leaves out the empty columns on the left
     rows = {
         number: margin + [_text(cell) for cell in row]

@@ -15,8 +15,7 @@ from isogloss.geo.area import Area
 from isogloss.geo.boundary import build_area
 from isogloss.geo.distance import COORDINATES
 from isogloss.models.base import checked_texts
-from isogloss.posts.read import check_labels, label_rows
-from isogloss.posts.source import post_authors
+from isogloss.posts.read import check_labels, label_rows, post_authors
 
 
 def area_of(area: Any, region_column: str | None) -> Area:

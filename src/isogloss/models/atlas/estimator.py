@@ -37,11 +37,9 @@ from isogloss.models.declaration import TrainingInputs
 from isogloss.models.folder import save
 from isogloss.models.metrics import macro_f1
 from isogloss.models.trainer import train
-from isogloss.posts.corpus import tell_of_placing
-from isogloss.posts.placing import Placed, place_posts
-from isogloss.posts.read import ORIGIN
+from isogloss.posts.placing import Placed, place_posts, place_test_posts
+from isogloss.posts.read import ORIGIN, tell_of_placing
 from isogloss.posts.reader_learning import learn_reader
-from isogloss.posts.scored_posts import place_test_posts
 
 logger = logging.getLogger(__name__)
 

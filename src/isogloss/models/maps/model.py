@@ -15,7 +15,7 @@ from isogloss.errors import InputError
 from isogloss.geo.area import Area
 from isogloss.models.base import Guess, Model, checked_texts, confidence_in, prediction_table
 from isogloss.models.maps.decoder import Decoder, Maps
-from isogloss.tables.shapes import Encoding
+from isogloss.tables.gis import Encoding
 
 if TYPE_CHECKING:
     from isogloss.geo.outlines import Outlines

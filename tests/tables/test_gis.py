@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 import shapely
 
-from isogloss.tables.writing import shape_encoding, write_chunks
+from isogloss.tables.write import shape_encoding, write_chunks
 
 SQUARE = shapely.multipolygons([shapely.box(12, 41, 13, 42)])
 TABLE = pd.DataFrame(
