@@ -1,9 +1,13 @@
+# Training posts, rewritten with the vocabulary's words.
+
+
 rule augment:
     """Add copies of the training posts, rewritten with their own region's words."""
     input:
         train=in_part(TRAIN),
         reader=in_part(READER),
         vocabulary=rules.vocabulary.output[0],
+        rerun=unless_finished("augment"),
     output:
         f"{OUT}/{PART}augmented/train.parquet",
     log:
@@ -30,6 +34,7 @@ rule triples:
         train=in_part(TRAIN),
         reader=in_part(READER),
         vocabulary=rules.vocabulary.output[0],
+        rerun=unless_finished("triples"),
     output:
         f"{OUT}/{PART}augmented/triples.parquet",
     log:

@@ -1,9 +1,31 @@
+# From the user's files to an area, tables of posts and the rules by which they are read.
+
+STRAYS = f"{OUT}/posts/strays/{{split}}.parquet"
+STRAYS_LIST = f"{OUT}/strays.tsv"
+
+# Without a dev file, `whole` is cut into train and dev.
+LEARNED_SPLITS = (
+    {"train": on_disk(DATA.train), "dev": on_disk(DATA.dev)} if DATA.dev else {"whole": on_disk(DATA.train)}
+)
+LEARNED_FILES = [path for files in LEARNED_SPLITS.values() for path in files]
+TEST_FILES, UNLABELLED_FILES = on_disk(DATA.test), on_disk(DATA.unlabelled)
+COLUMN_NAMES = {"text_column": DATA.text_column, "author_column": DATA.author_column}
+HOW_TO_READ = COLUMN_NAMES | {"outside_km": DATA.outside_km}
+
+# No param of the job that checks this: another choice of methods would run it again, and all that follows.
+config["label_needs"] = {
+    "points": [name for name in METHODS if EXPERIMENT.needs_of(name).points],
+    "a_map": [name for name in METHODS if EXPERIMENT.needs_map(name)],
+}
+
+
 if EXPERIMENT.area:
 
     rule area:
         """Read the boundary, rasterise it at 1.5 km and find its towns."""
         input:
             boundary_files,
+            rerun=unless_finished("area"),
         output:
             directory(AREA),
         log:
@@ -26,6 +48,7 @@ if EXPERIMENT.area:
         input:
             files=split_files,
             area=AREA,
+            rerun=unless_finished("posts"),
         output:
             posts=POSTS,
             strays=STRAYS,
@@ -55,7 +78,8 @@ else:
     rule choose_area:
         """With no area given, read the training and dev files together, and take the area from them."""
         input:
-            learned_files,
+            LEARNED_FILES,
+            rerun=unless_finished("choose_area"),
         output:
             area=directory(AREA),
             posts=expand(POSTS, split=LEARNED_SPLITS),
@@ -73,7 +97,7 @@ else:
         params:
             files=LEARNED_SPLITS,
             reading=HOW_TO_READ,
-            content=content_of(learned_files),
+            content=content_of(lambda wildcards: LEARNED_FILES),
             listed_in=STRAYS_LIST,
             code=code_hash("choose_area"),
         script:
@@ -82,6 +106,8 @@ else:
 
 rule download:
     """Fetch a file that the config gives as a URL."""
+    input:
+        rerun=unless_finished("download"),
     output:
         f"{DOWNLOADS}/{{file}}",
     log:
@@ -92,7 +118,7 @@ rule download:
     conda:
         "../envs/isogloss.yaml"
     resources:
-        connections=1,
+        isogloss_downloads=1,
     params:
         url=url_of,
     script:
@@ -102,7 +128,8 @@ rule download:
 rule list_strays:
     """List the posts that were set aside. A job of its own, so that no model depends on how TSV is written."""
     input:
-        expand(STRAYS, split=LEARNED_SPLITS if EXPERIMENT.area else ["all"]),
+        strays=expand(STRAYS, split=LEARNED_SPLITS if EXPERIMENT.area else ["all"]),
+        rerun=unless_finished("list_strays"),
     output:
         STRAYS_LIST,
     log:
@@ -122,8 +149,9 @@ rule list_strays:
 rule test_posts:
     """Read the test files into the posts table. No test post is set aside."""
     input:
-        files=data_files("test"),
+        files=TEST_FILES,
         area=AREA,
+        rerun=unless_finished("test_posts"),
     output:
         POSTS.format(split="test"),
     log:
@@ -137,10 +165,10 @@ rule test_posts:
         mem_mb=memory_mb(1000, 20),
         runtime=minutes(10, 0.1),
     params:
-        order=data_files("test"),
+        order=TEST_FILES,
         reading=HOW_TO_READ,
         area_was_named=bool(EXPERIMENT.area),
-        content=content_of(data_files("test")),
+        content=content_of(lambda wildcards: TEST_FILES),
         code=code_hash("read_test"),
     script:
         "../workflow/scripts/read_test.py"
@@ -149,7 +177,8 @@ rule test_posts:
 rule unlabelled:
     """Read the unlabelled files' texts and authors, and nothing else."""
     input:
-        data_files("unlabelled"),
+        files=UNLABELLED_FILES,
+        rerun=unless_finished("unlabelled"),
     output:
         UNLABELLED,
     log:
@@ -160,9 +189,9 @@ rule unlabelled:
         mem_mb=memory_mb(1000, 20),
         runtime=minutes(10, 0.1),
     params:
-        order=data_files("unlabelled"),
+        order=UNLABELLED_FILES,
         columns=COLUMN_NAMES,
-        content=content_of(data_files("unlabelled")),
+        content=content_of(lambda wildcards: UNLABELLED_FILES),
         code=code_hash("read_unlabelled"),
     script:
         "../workflow/scripts/read_unlabelled.py"
@@ -174,6 +203,7 @@ if not DATA.dev:
         """Without a dev file, set a seeded part of the training posts aside."""
         input:
             POSTS.format(split="whole"),
+            rerun=unless_finished("hold_out"),
         output:
             train=TRAIN,
             dev=DEV,
@@ -197,6 +227,7 @@ rule reader:
     input:
         train=in_part(TRAIN),
         area=AREA,
+        rerun=unless_finished("reader"),
     output:
         directory(in_part(READER)),
     log:
@@ -223,6 +254,7 @@ rule overlap:
     input:
         train=TRAIN,
         others=expand(POSTS, split=SPLITS),
+        rerun=unless_finished("overlap"),
     output:
         f"{OUT}/{paths.OVERLAP}",
     log:

@@ -1,5 +1,28 @@
+# From Wikipedia, Dialettando and the user's word lists to each region's vocabulary.
+
+VOCABULARY = f"{OUT}/lexicon/vocabulary.parquet"
+
+# A download's name tells its settings, so that other settings never delete it or pass it off as theirs.
+DUMP_SETTINGS = LEXICON.wikipedia.model_dump_json(include={"base_url", "layout", "date"})
+CRAWL_SETTINGS = LEXICON.dialettando.model_dump_json(exclude={"delay"})
+DUMP = f"{DOWNLOADS}/wikipedia-{digest(DUMP_SETTINGS)[:8]}/{{edition}}"
+CRAWL = f"{DOWNLOADS}/dialettando-{digest(CRAWL_SETTINGS)[:8]}"
+
+OWN_FILES = {digest(source.model_dump_json())[:8]: source for source in LEXICON.files}
+WIKIPEDIA_TEXT = f"{OUT}/lexicon/wikipedia/{{edition}}.parquet"
+OWN_TEXT = f"{OUT}/lexicon/files/{{key}}.parquet"
+DIALETTANDO_TEXT = f"{OUT}/lexicon/dialettando.parquet"
+DIALECT_TEXT = [
+    *[WIKIPEDIA_TEXT.format(edition=edition) for edition in sorted(LEXICON.wikipedia.editions)],
+    *[OWN_TEXT.format(key=key) for key in sorted(OWN_FILES)],
+    *([DIALETTANDO_TEXT] if LEXICON.dialettando.start else []),
+]
+
+
 rule download_dump:
     """Fetch one Wikipedia edition, and verify it."""
+    input:
+        rerun=unless_finished("download_dump"),
     output:
         directory(DUMP),
     log:
@@ -8,7 +31,7 @@ rule download_dump:
     conda:
         "../envs/isogloss.yaml"
     resources:
-        connections=1,
+        isogloss_downloads=1,
     params:
         settings=DUMP_SETTINGS,
     script:
@@ -20,6 +43,7 @@ rule parse_dump:
     input:
         dump=dump_of,
         area=AREA,
+        rerun=unless_finished("parse_dump"),
     output:
         WIKIPEDIA_TEXT,
     log:
@@ -42,6 +66,8 @@ rule parse_dump:
 
 rule crawl_dialettando:
     """Fetch Dialettando's pages, and keep them."""
+    input:
+        rerun=unless_finished("crawl_dialettando"),
     output:
         directory(CRAWL),
     log:
@@ -50,7 +76,7 @@ rule crawl_dialettando:
     conda:
         "../envs/isogloss.yaml"
     resources:
-        connections=1,
+        isogloss_downloads=1,
     params:
         settings=CRAWL_SETTINGS,
     script:
@@ -62,6 +88,7 @@ rule parse_dialettando:
     input:
         pages=rules.crawl_dialettando.output[0],
         area=AREA,
+        rerun=unless_finished("parse_dialettando"),
     output:
         DIALETTANDO_TEXT,
     log:
@@ -82,6 +109,7 @@ rule own_words:
     input:
         file=own_file,
         area=AREA,
+        rerun=unless_finished("own_words"),
     output:
         OWN_TEXT,
     log:
@@ -102,7 +130,8 @@ rule own_words:
 rule count_words:
     """Count each region's words in all the dialect text."""
     input:
-        DIALECT_TEXT,
+        text=DIALECT_TEXT,
+        rerun=unless_finished("count_words"),
     output:
         f"{OUT}/lexicon/counts.parquet",
     log:
@@ -128,6 +157,7 @@ rule vocabulary:
         area=AREA,
         reader=in_part(READER),
         train=[in_part(TRAIN)] if LEXICON.from_posts else [],
+        rerun=unless_finished("vocabulary"),
     output:
         in_part(VOCABULARY),
     log:

@@ -1,8 +1,12 @@
+# Predictions for dev and test, other systems' answers, and large corpora.
+
+
 rule predict:
     """A method's predictions for dev and test."""
     input:
         model=in_part(MODEL),
         posts=expand(POSTS, split=SPLITS),
+        rerun=unless_finished("predict"),
     output:
         expand(in_part(PREDICTIONS), split=SPLITS, allow_missing=True),
     log:
@@ -15,10 +19,9 @@ rule predict:
         "../envs/isogloss.yaml"
     threads: model_threads
     resources:
+        **GPU,
         mem_mb=memory_mb(4000, 20, 3),
         runtime=minutes(30, 10, 0.1),
-        gpu=cluster_gpu,
-        local_gpu=local_gpu,
     params:
         code=code_with_model("predict"),
     script:
@@ -31,9 +34,10 @@ if EXPERIMENT.outside:
         """Pair another system's predictions with the posts."""
         input:
             answers=outside_answers,
-            files=answered_files,
+            files=lambda wildcards: on_disk(getattr(DATA, DATA_KEYS[wildcards.split])),
             posts=POSTS,
             area=AREA,
+            rerun=unless_finished("outside"),
         output:
             PREDICTIONS,
         log:
@@ -58,6 +62,7 @@ rule submission:
     input:
         posts=POSTS.format(split="test"),
         predictions=PREDICTIONS.format(method="{method}", split="test"),
+        rerun=unless_finished("submission"),
     output:
         a=f"{OUT}/submissions/{{method}}/{EXPERIMENT.submission}.standard.a.1",
         b=f"{OUT}/submissions/{{method}}/{EXPERIMENT.submission}.standard.b.1",
@@ -79,6 +84,7 @@ checkpoint shard:
     """Cut an unlabelled corpus into pieces for parallel jobs."""
     input:
         corpus_file,
+        rerun=unless_finished("shard"),
     output:
         directory(f"{OUT}/shards/{{corpus}}/posts"),
     log:
@@ -105,6 +111,7 @@ rule locate_shard:
     input:
         model=MODEL.format(method=EXPERIMENT.locate.method),
         shard=f"{OUT}/shards/{{corpus}}/posts/{{shard}}.parquet",
+        rerun=unless_finished("locate_shard"),
     output:
         f"{OUT}/shards/{{corpus}}/located/{{shard}}.parquet",
     log:
@@ -115,10 +122,9 @@ rule locate_shard:
         "../envs/isogloss.yaml"
     threads: model_threads
     resources:
+        **GPU,
         mem_mb=memory_mb(4000, 20, 3),
         runtime=minutes(30, 10, 0.1),
-        gpu=cluster_gpu,
-        local_gpu=local_gpu,
     params:
         code=code_with_model("locate_shard"),
     script:
@@ -130,6 +136,7 @@ rule gather:
     input:
         located=located_shards,
         cut=rules.shard.output,  # or Snakemake forgets that job once it has listed the shards
+        rerun=unless_finished("gather"),
     output:
         f"{OUT}/located/{{corpus}}.parquet",
     log:

@@ -1,7 +1,21 @@
+# The encoders that transformers start from: fetched, or pre-trained here.
+
+ENCODER = f"{OUT}/{paths.ENCODER}"
+CONTRASTIVE = f"{OUT}/{paths.CONTRASTIVE}"
+TOKENIZER = f"{OUT}/tokenizers/{{encoder}}"
+FETCHED_ENCODERS = {
+    slug(name): name
+    for name in [METHODS[method].encoder for method in of_kind("transformer")]
+    + [encoder.start for encoder in EXPERIMENT.encoders.values()]
+    if name and name not in EXPERIMENT.encoders
+}
+
+
 rule fetch_encoder:
     """Copy an encoder from the hub or a folder, so that later jobs need no network."""
     input:
         encoder_files,
+        rerun=unless_finished("fetch_encoder"),
     output:
         directory(ENCODER),
     log:
@@ -12,7 +26,7 @@ rule fetch_encoder:
     conda:
         "../envs/isogloss.yaml"
     resources:
-        connections=1,
+        isogloss_downloads=1,
     params:
         name=lambda wildcards: FETCHED_ENCODERS[wildcards.encoder],
         content=content_of(encoder_files),
@@ -26,6 +40,7 @@ rule tokenizer:
     input:
         text=unlabelled_text,
         reader=in_part(READER),
+        rerun=unless_finished("tokenizer"),
     output:
         directory(in_part(TOKENIZER)),
     log:
@@ -53,6 +68,7 @@ rule pretrain_masked:
         text=unlabelled_text,
         start=pretraining_start,
         reader=in_part(READER),
+        rerun=unless_finished("pretrain_masked"),
     output:
         directory(in_part(ENCODER)),
     log:
@@ -65,10 +81,9 @@ rule pretrain_masked:
         "../envs/isogloss.yaml"
     threads: EXPERIMENT.threads
     resources:
+        **GPU,
         mem_mb=memory_mb(8000, 50, 6),
         runtime=minutes(240, 30, 0.5),
-        gpu=cluster_gpu,
-        local_gpu=local_gpu,
     params:
         settings=lambda wildcards: pretraining_of(wildcards).model_dump_json(),
         checkpoints=checkpoint_folder("pretrain_masked", "encoder"),
@@ -84,6 +99,7 @@ rule pretrain_contrastive:
     input:
         triples=rules.triples.output[0],
         encoder=lambda wildcards: encoder_folder(recipe_of(wildcards).encoder),
+        rerun=unless_finished("pretrain_contrastive"),
     output:
         directory(in_part(CONTRASTIVE)),
     log:
@@ -94,10 +110,9 @@ rule pretrain_contrastive:
         "../envs/isogloss.yaml"
     threads: EXPERIMENT.threads
     resources:
+        **GPU,
         mem_mb=memory_mb(8000, 50, 6),
         runtime=minutes(240, 30, 0.5),
-        gpu=cluster_gpu,
-        local_gpu=local_gpu,
     params:
         settings=lambda wildcards: recipe_of(wildcards).contrastive.model_dump_json(),
         checkpoints=checkpoint_folder("pretrain_contrastive"),

@@ -1,8 +1,18 @@
-from isogloss.report.contents import PUBLISHED, TEMPLATES
-from isogloss.report.section import TableSection
+# The report, and the dialect maps that it shows.
 
+from isogloss.report.built import as_built
+from isogloss.report.contents import PUBLISHED, TEMPLATES, sections_of
 
-include: "helpers/sections.smk"
+BUILT = as_built(EXPERIMENT)
+SECTIONS = sections_of(BUILT)
+SOURCES = [
+    (split, source, *on_disk([source])) for split in ("train", *SPLITS) for source in getattr(DATA, split)
+]
+SOURCES += [(f"{split}, by {name}", source, *on_disk([source])) for (name, split), source in OUTSIDE.items()]
+
+# The modules that the report loads by name. Its telling words come from an atlas.
+REPORT_MODULES = [module for section in SECTIONS for module in section.modules()]
+REPORT_MODULES += [module_of("atlas")] if of_kind("atlas") else []
 
 
 rule report_page:
@@ -11,10 +21,11 @@ rule report_page:
         AREA,
         rules.scores.output,
         expand(POSTS, split=["train", *SCORED_SPLITS]),
-        scored_predictions(),
+        SCORED_PREDICTIONS,
         sorted({f"{OUT}/{path}" for section in SECTIONS for path in section.inputs(BUILT)}),
         [path for _, _, path in SOURCES],
         [PUBLISHED, *files_in(TEMPLATES)],
+        rerun=unless_finished("report_page"),
     output:
         page=f"{OUT}/{paths.PAGE}",
         config=f"{OUT}/config.yaml",
@@ -33,6 +44,37 @@ rule report_page:
     params:
         experiment=BUILT.model_dump_json(),
         sources=SOURCES,
-        code=code_hash("report", *report_modules()),
+        code=code_hash("report", *REPORT_MODULES),
     script:
         "../workflow/scripts/report.py"
+
+
+if EXPERIMENT.analyses:
+
+    rule analyse:
+        """A map of variants, regional words or dialect areas, as a picture and a table."""
+        input:
+            lambda wildcards: MODEL.format(method=EXPERIMENT.analyses[wildcards.name].method),
+            rerun=unless_finished("analyse"),
+        output:
+            picture=f"{OUT}/{paths.ANALYSIS_PICTURE}",
+            table=f"{OUT}/{paths.ANALYSIS_TABLE}",
+        log:
+            f"{OUT}/logs/analyse/{{name}}.log",
+        benchmark:
+            f"{BENCHMARKS}/analyse/{{name}}.tsv"
+        wildcard_constraints:
+            name=one_of(EXPERIMENT.analyses),
+        conda:
+            "../envs/isogloss.yaml"
+        threads: 1
+        resources:
+            mem_mb=memory_mb(3000, 0, 3),
+            runtime=minutes(10, 0, 0.1),
+        params:
+            settings=lambda wildcards: EXPERIMENT.analyses[wildcards.name].model_dump_json(),
+            note=sample_note(DATA.train),
+            seed=EXPERIMENT.seed,
+            code=code_hash("analyse", module_of("atlas")),
+        script:
+            "../workflow/scripts/analyse.py"

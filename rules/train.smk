@@ -1,3 +1,13 @@
+# A model for each method, ensembles and rectified ones too.
+
+SEARCH = f"{OUT}/search/{{method}}.json"
+
+# Snakemake deletes a job's outputs before it starts. So training writes a new model beside the last good
+# one, and `keep_model` exchanges them. As the new one is temporary, a flag tells that training has ended well.
+NEW_MODEL = in_part(f"{OUT}/new_models/{{method}}")
+TRAINED = f"{NEW_MODEL}.trained"
+
+
 rule models:
     """Target: every method's model, with no predictions."""
     input:
@@ -12,8 +22,10 @@ rule train:
         reader=in_part(READER),
         members=members,
         shipped=shipped_files,
+        rerun=unless_finished("train"),
     output:
-        directory(in_part(MODEL)),
+        flag=TRAINED,
+        model=temp(directory(NEW_MODEL)),
     log:
         f"{OUT}/logs/{PART}train/{{method}}.log",
     benchmark:
@@ -24,10 +36,9 @@ rule train:
         "../envs/isogloss.yaml"
     threads: model_threads
     resources:
+        **GPU,
         mem_mb=as_declared("memory_mb"),
         runtime=as_declared("minutes"),
-        gpu=cluster_gpu,
-        local_gpu=local_gpu,
     params:
         kind=lambda wildcards: recipe_of(wildcards).kind,
         recipe=recipe_json,
@@ -44,6 +55,7 @@ rule search:
     """Search for a transformer's learning rate and batch size."""
     input:
         unpack(fine_tuning_inputs),
+        rerun=unless_finished("search"),
     output:
         in_part(SEARCH),
     log:
@@ -54,10 +66,9 @@ rule search:
         "../envs/isogloss.yaml"
     threads: EXPERIMENT.threads
     resources:
+        **GPU,
         mem_mb=as_declared("memory_mb"),
         runtime=as_declared("minutes"),
-        gpu=cluster_gpu,
-        local_gpu=local_gpu,
     params:
         recipe=recipe_json,
         checkpoints=checkpoint_folder("search"),
@@ -72,8 +83,10 @@ rule train_transformer:
     input:
         unpack(fine_tuning_inputs),
         searched=searched_settings,
+        rerun=unless_finished("train_transformer"),
     output:
-        directory(in_part(MODEL)),
+        flag=TRAINED,
+        model=temp(directory(NEW_MODEL)),
     log:
         f"{OUT}/logs/{PART}train/{{method}}.log",
     benchmark:
@@ -84,10 +97,9 @@ rule train_transformer:
         "../envs/isogloss.yaml"
     threads: EXPERIMENT.threads
     resources:
+        **GPU,
         mem_mb=as_declared("memory_mb"),
         runtime=as_declared("minutes"),
-        gpu=cluster_gpu,
-        local_gpu=local_gpu,
     params:
         recipe=recipe_json,
         checkpoints=checkpoint_folder("train"),
@@ -95,3 +107,23 @@ rule train_transformer:
         code=code_with_model("train_transformer"),
     script:
         "../workflow/scripts/train_transformer.py"
+
+
+rule keep_model:
+    """Put a new model, once it is whole, in the place of the last good one."""
+    input:
+        flag=TRAINED,
+        model=NEW_MODEL,
+        rerun=unless_finished("keep_model"),
+    output:
+        directory(in_part(MODEL)),
+    log:
+        f"{OUT}/logs/{PART}keep_model/{{method}}.log",
+    wildcard_constraints:
+        method=one_of(METHODS),
+    priority: 1
+    localrule: True
+    conda:
+        "../envs/isogloss.yaml"
+    script:
+        "../workflow/scripts/keep_model.py"

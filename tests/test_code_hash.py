@@ -2,7 +2,7 @@
 
 import pytest
 
-from isogloss.jobs.code_hash import source_hash
+from isogloss.jobs.reruns import code_hash, source_hash
 
 FILES = {
     "isogloss/__init__.py": "",
@@ -42,3 +42,8 @@ def hash_of(folder, script, changes):
 )
 def test_what_changes_the_hash(tmp_path, script, changes, matters):
     assert (hash_of(tmp_path / "a", script, {}) != hash_of(tmp_path / "b", script, changes)) == matters
+
+
+def test_a_module_that_was_renamed_is_not_passed_over():
+    with pytest.raises(ModuleNotFoundError, match=r"isogloss\.models\.renamed"):
+        code_hash("train", "isogloss.models.renamed")

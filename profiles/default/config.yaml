@@ -9,9 +9,11 @@ __definitions__:
   and not any(word.startswith(("-j", "--jobs", "--profile")) for word in sys.argv)
 : cores: all
 
-# After a kill, the same command goes on. The Snakefile takes a lock that ends with its process.
+# After a kill, the same command goes on, because our Snakefile takes a lock that ends with its process.
+# A workflow that includes ours, and so has to name this profile, keeps Snakemake's own lock.
 rerun-incomplete: true
-nolock: true
+?if not any(word.startswith("--workflow-profile") for word in sys.argv):
+  nolock: true
 
 # A file that was touched but not changed reruns nothing, whatever its size. Rules hash their own code.
 max-checksum-file-size: 1PB

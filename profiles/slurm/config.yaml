@@ -3,7 +3,7 @@ executor: slurm
 slurm-partition-config: partitions.yaml
 # If your cluster needs an account:
 # default-resources: {slurm_account: my-account}
-# To choose a card, add `gpu_model: a100` or `gres: "gpu:a100:1"` there. Only transformers' jobs ask for it.
+# Those reach every job. So choose a card with `gpu_model` in your experiment's config, not here.
 
 jobs: 50
 local-cores: 2
@@ -11,6 +11,7 @@ latency-wait: 60
 
 # Each attempt asks for more memory and time, and training goes on from its checkpoint.
 retries: 2
+slurm-requeue: true # after preemption or a node's failure
 resources:
   runtime: 1440 # the most minutes that a job asks for
 

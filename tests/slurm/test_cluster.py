@@ -17,7 +17,7 @@ pytestmark = pytest.mark.skipif("ISOGLOSS_CLUSTER" not in os.environ, reason="`m
 
 SETTINGS = {
     "run": ["entropy_ensemble", "beyond_boundaries", "stack"],
-    "gpus": 1,
+    "gpu_model": "pretend",
     "locate": {"shard_posts": 15},
     "methods": {
         # Long enough to be preempted half-way.
@@ -29,8 +29,8 @@ SETTINGS = {
 }
 COMMAND = (
     *("--profile", ROOT / "profiles" / "slurm", "--slurm-init-seconds-before-status-checks", "2"),
-    *("--seconds-between-status-checks", "2", "--default-resources", "gpu_model=pretend"),
-    *("--set-resources", "search:gres='gpu:pretend:1'"),
+    *("--seconds-between-status-checks", "2"),
+    *("--set-resources", "search:gres='gpu:pretend:1'", "search:gpu=0", "search:gpu_model=''"),
 )
 COMPARED = ("results/tiny/scores.tsv", "results/tiny/located/corpus.parquet")
 WITH_NETWORK = {"download", "download_dump", "crawl_dialettando", "fetch_encoder"}
@@ -43,7 +43,7 @@ def slurm(*command):
 def submitted():
     """Every job that SLURM has seen, oldest first. Snakemake puts its rule and wildcards in the comment."""
     fields = {"id": "JobID", "state": "State", "partition": "Partition", "asked": "tres-per-job"}
-    fields |= {"gres": "tres-per-node", "memory": "MinMemory", "comment": "Comment"}
+    fields |= {"gres": "tres-per-node", "restarts": "RestartCnt", "comment": "Comment"}
     layout = ",".join(f"{field}:200" for field in fields.values())
     ours = ("--states=all", "--partition=cpu,gpu")
     lines = slurm("squeue", *ours, "--noheader", "--sort=i", f"--Format={layout}").splitlines()
@@ -85,7 +85,7 @@ def test_the_cluster_gets_the_local_results(runs):
 def test_every_rule_is_submitted_except_those_that_need_the_network(runs):
     rules = runs.cluster.rules()
     assert {job.partition(":")[0] for job in jobs_in(runs.printed)} == rules
-    assert {job.rule for job in submitted()} == rules - WITH_NETWORK - {"all"}
+    assert {job.rule for job in submitted()} == rules - WITH_NETWORK - {"all", "keep_model"}
 
 
 def test_only_transformers_ask_for_a_gpu(runs):
@@ -101,10 +101,8 @@ def test_only_transformers_ask_for_a_gpu(runs):
     assert trained == {"entropy_ensemble", "beyond_boundaries"}
 
 
-def test_a_preempted_job_resumes_with_more_memory(runs):
-    first, *_, last = attempts_at_geobert()
-    assert (first.state, last.state) == ("PREEMPTED", "COMPLETED")
-    assert int(last.memory.removesuffix("M")) >= 2 * int(first.memory.removesuffix("M"))
+def test_a_preempted_job_resumes_though_the_cluster_cancels_it(runs):
+    assert [(job.state, job.restarts) for job in attempts_at_geobert()] == [("COMPLETED", "1")]
     assert "Resuming from step" in (runs.cluster.results / "logs" / "train" / "geobert.log").read_text()
     assert not runs.cluster.drafts()
 

@@ -38,14 +38,3 @@ def test_nothing_of_the_sample_reaches_another_experiment(project):
 def test_the_report_asks_for_all_that_it_draws(project):
     methods = {"ashore": {"kind": "rectified", "base": "centroid"}, "stack": {"members": ["atlas", "ashore"]}}
     assert {"predict:ashore", "predict:centroid"} <= project.plan(run=["stack"], methods=methods).keys()
-
-
-def test_as_a_module_it_refuses_and_an_include_works(project):
-    project.environment = {"PYTHONPATH": str(project.checkout / "src")}
-    ours, project.checkout = project.checkout / "Snakefile", project.folder
-    (project.folder / "Snakefile").write_text(
-        f"module other:\n    snakefile: {str(ours)!r}\n    config: config\nuse rule * from other\n"
-    )
-    assert "cannot be a Snakemake `module`. Use `include:`" in project.run("--dry-run", fails=True)
-    (project.folder / "Snakefile").write_text(f"include: {str(ours)!r}\n")
-    assert "train:centroid" in project.plan("all")

@@ -79,6 +79,7 @@ def test_an_added_method_builds_only_itself(folded):
     assert folded.plan(run=["centroid", "knn"]).keys() == {
         *["train:knn", *[f"train:{part}:knn" for part in parts], "predict:knn", "predict:shares/0.5/:knn"],
         *["predict_fold:folds/1/:knn", "predict_fold:folds/2/:knn", "pool:knn"],
+        *["keep_model:knn", *[f"keep_model:{part}:knn" for part in parts]],
         *["scores", "learning_curve", "report_page", "all"],
     }
 
@@ -92,8 +93,8 @@ def test_no_stage_of_a_fold_reads_what_was_learned_from_other_posts(tmp_path):
     jobs = {name: job for name, job in Project(tmp_path, settings).plan().items() if ":folds/1/" in name}
     assert {name.partition(":")[0] for name in jobs} == {
         *["reader", "vocabulary", "augment", "triples", "tokenizer", "pretrain_masked"],
-        *["pretrain_contrastive", "search", "train", "train_transformer", "predict_fold"],
+        *["pretrain_contrastive", "search", "train", "train_transformer", "keep_model", "predict_fold"],
     }
-    read = {path for job in jobs.values() for path in job["input"].split(", ")}
+    read = {path for job in jobs.values() for path in job["input"].split(", ") if not path.endswith(".note")}
     shared = {path for path in read if not path.startswith(("results/mine/folds/1/", str(RESOURCES)))}
     assert shared == {"results/mine/area", "results/mine/lexicon/counts.parquet"}

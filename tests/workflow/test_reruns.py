@@ -4,6 +4,7 @@ import os
 from contextlib import contextmanager
 
 import pytest
+from workflow.project import jobs_in
 
 pytestmark = pytest.mark.xdist_group("finished")
 
@@ -26,9 +27,19 @@ def edited(path, old, new):
         path.write_text(before, encoding="utf-8")
 
 
+@contextmanager
+def moved(path, folder):
+    away = path.rename(folder / path.name)
+    try:
+        yield
+    finally:
+        away.rename(path)
+
+
 def rebuilt(jobs):
     """Without the jobs that only use a model."""
     using = ("predict", "submission", "strongest_features", "locate_shard", "gather", "analyse", *SUMMING_UP)
+    using += ("keep_model",)
     return {job for job in jobs if job.partition(":")[0] not in using}
 
 
@@ -42,7 +53,21 @@ def test_touched_files_and_reworded_comments_rerun_nothing(finished):
 
 def test_how_jobs_are_run_reruns_no_model(finished):
     manners = {"contact": "me@example.org", "lexicon": {"dialettando": {"delay": 5}}}
-    assert finished.plan(threads=4, gpus=1, **manners).keys() <= {"all", "report_page"}
+    assert finished.plan(threads=4, gpus=1, gpu_model="a100", **manners).keys() <= {"all", "report_page"}
+
+
+def test_every_job_watches_its_own_outputs(finished):
+    for name, job in jobs_in(finished.printed).items():
+        first = job.get("output", "").split(", ")[0]
+        assert name == "all" or f"{first}/job.note" in job["input"], name
+
+
+def test_a_deleted_download_is_fetched_again(finished, tmp_path):
+    (download,) = finished.results.glob("downloads/*unlabelled.csv")
+    with moved(download, tmp_path):
+        assert {f"download:{download.name}", "pretrain_masked:continued"} <= finished.plan().keys()
+    with moved(next(finished.results.glob("downloads/wikipedia-*/nap/[!.]*")), tmp_path):
+        assert {"download_dump:nap", "parse_dump:nap"} <= finished.plan().keys()
 
 
 def test_a_changed_test_file_retrains_nothing(finished):
@@ -75,6 +100,7 @@ def test_a_method_s_setting_reruns_it_and_what_is_built_on_it(finished):
     assert finished.plan(methods={"continuous": {"alpha": 2}}).keys() == SUMMING_UP | {
         *["train_transformer:continuous", "predict:continuous", "submission:continuous"],
         *["train:beyond_boundaries", "predict:beyond_boundaries", "submission:beyond_boundaries"],
+        *["keep_model:continuous", "keep_model:beyond_boundaries"],
     }
 
 
@@ -142,7 +168,7 @@ def test_an_added_method_builds_only_itself(finished):
         "methods": {"mine": {"like": "multitask", "alpha": 1}},
     }
     assert finished.plan(**added).keys() == SUMMING_UP | {
-        *["train_transformer:mine", "predict:mine", "submission:mine"]
+        *["train_transformer:mine", "keep_model:mine", "predict:mine", "submission:mine"]
     }
 
 

@@ -5,7 +5,7 @@ from snakemake.utils import available_cpu_count
 from workflow.project import Project, jobs_in
 
 from isogloss.files import ROOT
-from isogloss.jobs.needs import growing
+from isogloss.jobs.resources import growing
 
 
 def test_needs_follow_files_folders_and_attempts(tmp_path):
@@ -21,7 +21,7 @@ def test_needs_follow_files_folders_and_attempts(tmp_path):
 def test_without_a_gpu_transformers_run_side_by_side(tmp_path):
     project = Project(tmp_path, {"threads": 512}, environment={"CUDA_VISIBLE_DEVICES": ""})
     jobs = project.plan()
-    assert {job.get("local_gpu", "0") for job in jobs.values()} == {"0"}
+    assert {job.get("isogloss_local_gpu", "0") for job in jobs.values()} == {"0"}
     assert int(jobs["train_transformer:geobert"]["threads"]) == available_cpu_count()
     assert jobs["predict:atlas"]["threads"] == "1"
 
@@ -32,8 +32,8 @@ def test_the_slurm_profile_asks_for_what_each_job_needs(tmp_path):
     output = project.run(*command)
     first, third = jobs_in(output), jobs_in(project.run(*command, "--attempt", "3"))
     assert "profiles/default" in output
-    del first["all"]
-    for name, job in first.items():
+    submitted = {name: job for name, job in first.items() if not name.startswith(("all", "keep_model"))}
+    for name, job in submitted.items():
         assert int(third[name]["mem_mb"]) >= 3 * int(job["mem_mb"]) > 0, name
         assert 1440 >= int(third[name]["runtime"]) > int(job["runtime"]), name
     asked = {name: (job.get("gpu", "0"), job["threads"]) for name, job in first.items()}
@@ -42,15 +42,12 @@ def test_the_slurm_profile_asks_for_what_each_job_needs(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("default", "gpus", "expected"),
-    [
-        ("gpu_model=a100", 0, {"gpu_model": "a100", "gpu": "1"}),
-        ("gres='gpu:a100:1'", 1, {"gres": "gpu:a100:1"}),
-    ],
+    ("model", "gpus", "expected"),
+    [("a100", 0, {"gpu_model": "a100", "gpu": "1"}), ("gpu:a100:1", 1, {"gres": "gpu:a100:1"})],
 )
-def test_a_profile_s_card_goes_only_to_transformers_and_only_once(tmp_path, default, gpus, expected):
-    project = Project(tmp_path, {"run": ["atlas", "geobert"], "gpus": gpus})
-    jobs = project.plan("--profile", ROOT / "profiles" / "slurm", "--default-resources", default)
+def test_the_chosen_card_goes_only_to_transformers_and_only_once(tmp_path, model, gpus, expected):
+    project = Project(tmp_path, {"run": ["atlas", "geobert"], "gpus": gpus, "gpu_model": model})
+    jobs = project.plan("--profile", ROOT / "profiles" / "slurm")
     cards = {
         name: {key: job[key] for key in ("gpu", "gpu_model", "gres") if key in job}
         for name, job in jobs.items()

@@ -17,7 +17,7 @@ from isogloss.files import ROOT
 POSTS = "text,latitude,longitude\nciao,45.5,9.25\nsalve,45.5,10.25\n"
 MOVED = POSTS.replace("45.5", "45.75")
 SCORES, PREDICTED = "results/mine/scores.tsv", "results/mine/predictions/centroid/dev.parquet"
-LOCATED = "results/mine/located/corpus.parquet"
+LOCATED, MODEL = "results/mine/located/corpus.parquet", "results/mine/models/centroid"
 
 
 def draw(path, border=10, names=("West", "East")):
@@ -93,6 +93,18 @@ def test_the_last_good_model_stays_until_the_new_one_is_whole(project, tmp_path,
     assert project.plan(PREDICTED) == {}
 
 
+def test_a_new_model_outlasts_a_failure_to_put_it_in_place(project, tmp_path):
+    project.checkout = copy_checkout(tmp_path / "checkout")
+    project.environment = {"PYTHONPATH": str(ROOT / "src")}
+    script = project.checkout / "workflow/scripts/keep_model.py"
+    whole = script.read_text()
+    script.write_text(whole + "raise SystemExit(1)\n")
+    project.run(MODEL, "--cores", "1", fails=True)
+    script.write_text(f"import os\nos.link = lambda *_: os.mkdir('.')  # as without hard links\n{whole}")
+    assert jobs_in(project.run(MODEL, "--cores", "1")).keys() == {"keep_model:centroid"}
+    assert isogloss.load(project.folder / MODEL).predict(["ciao"])["latitude"].item() == 45.5
+
+
 def test_results_without_a_record_are_made_again(project):
     assert regions(project) == ["West", "East"]
     shutil.rmtree(project.folder / ".snakemake")
@@ -134,6 +146,6 @@ def test_an_output_restored_from_an_older_copy_is_made_again(project):
 def test_scores_are_printed_only_if_the_run_vouches_for_them(project):
     assert "median_km" in project.run(SCORES, "--cores", "1")
     (project.folder / "train.csv").write_text(MOVED)
-    printed = project.run("results/mine/models/centroid", "--cores", "1")
+    printed = project.run(MODEL, "--cores", "1")
     assert "train:centroid" in jobs_in(printed)
     assert "median_km" not in printed

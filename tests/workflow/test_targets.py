@@ -5,7 +5,10 @@ def test_a_named_target_stops_at_its_stage(tmp_path):
     project = Project(tmp_path, {"run": ["centroid", "logreg_lexicon"]})
     lexicon, models, scores = (set(project.plan(target)) for target in ("lexicon", "models", "scores"))
     assert "vocabulary" in lexicon and not [job for job in lexicon if job.startswith("train")]
-    assert models - lexicon == {"posts:dev", "train:centroid", "train:logreg_lexicon", "models"}
+    assert models - lexicon == {
+        *["train:centroid", "keep_model:centroid", "train:logreg_lexicon", "keep_model:logreg_lexicon"],
+        *["posts:dev", "models"],
+    }
     assert scores - models == {
         "test_posts",
         "list_strays",
@@ -13,3 +16,8 @@ def test_a_named_target_stops_at_its_stage(tmp_path):
         "predict:logreg_lexicon",
         "scores",
     }
+
+
+def test_two_files_of_one_folder_can_be_targets_of_a_first_run(tmp_path):
+    targets = [f"results/sample/posts/{split}.parquet" for split in ("dev", "test")]
+    assert Project(tmp_path).plan(*targets).keys() == {"area", "posts:dev", "test_posts"}

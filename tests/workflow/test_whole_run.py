@@ -107,7 +107,7 @@ def test_a_model_predicts_alike_from_another_place(finished, method, tmp_path):
 
 def test_no_two_jobs_share_the_gpu(finished):
     jobs = jobs_in(finished.printed)
-    on_gpu = {name: job["jobid"] for name, job in jobs.items() if job.get("local_gpu") == "1"}
+    on_gpu = {name: job["jobid"] for name, job in jobs.items() if job.get("isogloss_local_gpu") == "1"}
     assert {"pretrain_masked:scratch", "search:geobert", "train:stack", "predict:stack"} <= on_gpu.keys()
     assert "predict:atlas" not in on_gpu
     starts_and_ends = re.findall(r"(?m)^(?: +|Finished )jobid: (\d+)", finished.printed)
@@ -139,4 +139,5 @@ def test_jobs_keep_to_their_one_thread(finished):
 
 def test_nothing_is_left_half_done(finished):
     assert not finished.drafts()
+    assert not [path for path in (finished.results / "new_models").iterdir() if path.is_dir()]
     assert not [path for path in (finished.results / "checkpoints").rglob("*") if path.is_file()]

@@ -1,8 +1,9 @@
+import time
 from pathlib import Path
 
 import pandas as pd
 
-from isogloss.files import atomic
+from isogloss.files import save_text
 from isogloss.geo.area import Area
 from isogloss.jobs.job import job
 from isogloss.models.declaration import TrainingInputs
@@ -20,6 +21,5 @@ with job(snakemake) as (inputs, outputs, params):
         **{name: pd.read_parquet(inputs[name]) for name in params.tables},
         **params.settings,
     )
-    model = train(given)
-    with atomic(outputs[0]) as draft:  # `save` alone would not replace a damaged model
-        save(model, draft)
+    save(train(given), outputs.model)
+    save_text(outputs.flag, time.ctime())

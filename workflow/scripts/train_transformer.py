@@ -1,9 +1,10 @@
+import time
 from pathlib import Path
 
 import pandas as pd
 
 from isogloss.config.neural import Training, TransformerRecipe
-from isogloss.files import atomic
+from isogloss.files import save_text
 from isogloss.geo.area import Area
 from isogloss.jobs.job import job
 from isogloss.models.declaration import TrainingInputs
@@ -26,7 +27,6 @@ with job(snakemake) as (inputs, outputs, params):
         checkpoints=Path(params.checkpoints),
         **params.settings,
     )
-    model = train(given)
-    with atomic(outputs[0]) as draft:  # `save` alone would not replace a damaged model
-        save(model, draft)
+    save(train(given), outputs.model)
+    save_text(outputs.flag, time.ctime())
     discard_state(Path(params.checkpoints))

@@ -5,4 +5,4 @@ from isogloss.jobs.job import job
 from isogloss.tables.write import write_table
 
 with job(snakemake) as (inputs, outputs, _):
-    write_table(training_table([*map(Path, inputs)]), outputs[0])
+    write_table(training_table([*map(Path, inputs.models)]), outputs[0])

@@ -140,6 +140,10 @@ class Experiment(Strict):
     """The most threads that a transformer job uses."""
     gpus: NonNegativeInt = Field(default=0, le=1)
     """How many GPUs a transformer job asks the scheduler for."""
+    gpu_model: str | None = Field(
+        default=None, pattern=r"^(gpu:([\w.]+:)?1|[\w.]+)$", coerce_numbers_to_str=True
+    )
+    """The card that such a job asks for: `a100`, or `gpu:a100:1` to ask by `--gres`. It implies `gpus: 1`."""
     encoder: str
     """The encoder of every transformer method that does not name its own."""
     training: Training = Training()

@@ -4,6 +4,8 @@ import atexit
 import gc
 import logging
 import os
+import signal
+import subprocess
 import sys
 import threading
 import time
@@ -14,9 +16,9 @@ from typing import Any
 
 from isogloss.errors import InputError
 from isogloss.files import remove_drafts
-from isogloss.jobs.state import lock_of, note_contents
+from isogloss.jobs.reruns import write_manifest
+from isogloss.jobs.run import lock_of
 
-RUNNER = "ISOGLOSS_RUNNER"  # the variable that holds the id of the Snakemake process which starts the jobs
 _WATCH_SECONDS = 0.5
 
 # Searching torch and transformers for garbage, as they load and again at exit, takes two seconds of each job.
@@ -30,7 +32,12 @@ def job(snakemake: Any, *, aloud: bool = False) -> Iterator[tuple[Any, Any, Any]
 
     The terminal shows warnings and, if `aloud`, all else that the library logs.
     """
-    threading.Thread(target=_end_with, args=(int(os.environ[RUNNER]),), daemon=True).start()
+    runner = snakemake.config["runner"]
+    threading.Thread(target=_end_with, args=(runner["process"],), daemon=True).start()
+    if runner["on_node"] and "SLURM_JOB_ID" in os.environ:
+        # SLURM names the cards that it gives a job. On some nodes, a job without any could still reach them.
+        os.environ.setdefault("CUDA_VISIBLE_DEVICES", "")
+        signal.signal(signal.SIGTERM, _requeue_if_preempted)
     logger = _logger(snakemake.log[0], aloud)
     logger.info("Starting %s", snakemake.rule)
     try:
@@ -41,7 +48,7 @@ def job(snakemake: Any, *, aloud: bool = False) -> Iterator[tuple[Any, Any, Any]
                 remove_drafts(Path(output))
             yield snakemake.input, snakemake.output, snakemake.params
             for output in snakemake.output:
-                note_contents(output)
+                write_manifest(output, snakemake.input, snakemake.log[0])
     except InputError as error:
         logger.error("Error: %s", error)
         sys.exit(1)
@@ -74,3 +81,14 @@ def _end_with(runner: int) -> None:
         except OSError:
             os._exit(1)
         time.sleep(_WATCH_SECONDS)
+
+
+def _requeue_if_preempted(number: int, _frame: object) -> None:
+    """Snakemake waits for a preempted job to run again, for ever on a cluster that cancels it instead."""
+    try:
+        job_id = os.environ["SLURM_JOB_ID"]
+        question = ["squeue", "--noheader", "--states=all", "--Format=PreemptTime", "--jobs", job_id]
+        if subprocess.run(question, capture_output=True).stdout[:1].isdigit():  # a date, or else N/A
+            subprocess.run(["scontrol", "requeue", job_id])
+    finally:
+        os._exit(128 + number)

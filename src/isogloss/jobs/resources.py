@@ -30,6 +30,13 @@ def _megabytes(paths: list[Path]) -> float:
     return sum(file.stat().st_size * (_UNPACKING if file.suffix in _PACKED else 1) for file in files) / 1e6
 
 
+def card_request(gpus: int, gpu_model: str | None) -> dict[str, int | str]:
+    """The config's `gpus` and `gpu_model`, as the resources that Snakemake's SLURM plugin reads."""
+    if gpu_model is None:
+        return {"gpu": gpus} if gpus else {}
+    return {"gres": gpu_model} if gpu_model.startswith("gpu:") else {"gpu": 1, "gpu_model": gpu_model}
+
+
 @cache
 def has_gpu() -> bool:
     """Whether transformers will train on a GPU here. Asking torch would add seconds to every run."""
