@@ -21,7 +21,7 @@ from corpora import AREAS, FILES, corpus_parser, publish, read_split
 import isogloss
 from isogloss.posts.read import read_posts
 from isogloss.tables.write import write_table
-from isogloss.web.schema import MAX_TEXTS
+from isogloss.web.app import MAX_TEXTS
 
 COMMAND = [sys.executable, "-m", "isogloss"]
 # A child's peak memory starts at its parent's, so commands are started from a small process.

@@ -16,7 +16,7 @@ from isogloss.models.declaration import Output
 from isogloss.models.kinds import module_of
 from isogloss.models.lineage import has_model_written_words
 from isogloss.posts.sample import sample_note
-from isogloss.report.section import TableSection
+from isogloss.report.contents import TableSection
 
 OUT = f"results/{EXPERIMENT.name}"
 DATA, LEXICON = EXPERIMENT.data, EXPERIMENT.lexicon

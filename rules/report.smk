@@ -1,6 +1,6 @@
 # The report, and the dialect maps that it shows.
 
-from isogloss.report.built import as_built
+from isogloss.report.contents import as_built
 from isogloss.report.contents import PUBLISHED, TEMPLATES, sections_of
 
 BUILT = as_built(EXPERIMENT)

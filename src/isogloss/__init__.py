@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 from isogloss.errors import InputError
 
 if TYPE_CHECKING:
-    from isogloss.findings.dialect_maps import dialect_areas
-    from isogloss.findings.post_maps import draw_map, explain
-    from isogloss.findings.variant_maps import variant_map
-    from isogloss.findings.word_maps import regional_words
+    from isogloss.dialects.areas import dialect_areas
+    from isogloss.dialects.explanation import explain
+    from isogloss.dialects.post_map import draw_map
+    from isogloss.dialects.variants import variant_map
+    from isogloss.dialects.words import regional_words
     from isogloss.models.atlas.estimator import Atlas
     from isogloss.models.folder import load
 
@@ -29,11 +30,11 @@ __version__ = "0.1.0"
 _HOMES = {
     "Atlas": "isogloss.models.atlas.estimator",
     "load": "isogloss.models.folder",
-    "explain": "isogloss.findings.post_maps",
-    "draw_map": "isogloss.findings.post_maps",
-    "variant_map": "isogloss.findings.variant_maps",
-    "regional_words": "isogloss.findings.word_maps",
-    "dialect_areas": "isogloss.findings.dialect_maps",
+    "explain": "isogloss.dialects.explanation",
+    "draw_map": "isogloss.dialects.post_map",
+    "variant_map": "isogloss.dialects.variants",
+    "regional_words": "isogloss.dialects.words",
+    "dialect_areas": "isogloss.dialects.areas",
 }
 
 

@@ -8,9 +8,9 @@ import pytest
 from report.land import make_posts, write_boundary
 
 import isogloss
-from isogloss.analysis.explanation import atlas_of
 from isogloss.config.experiment import AtlasRecipe
 from isogloss.config.neural import TransformerRecipe
+from isogloss.dialects.finding import atlas_of
 from isogloss.errors import InputError
 from isogloss.evaluation.scores import evaluate
 from isogloss.geo.boundary import build_area

@@ -8,8 +8,7 @@ from report.land import make_posts
 from isogloss.evaluation.comparison import compare
 from isogloss.evaluation.run_tables import over_seeds, overlap_table, training_table
 from isogloss.models.catalogue import load_experiment
-from isogloss.report.built import as_built
-from isogloss.report.contents import sections_of
+from isogloss.report.contents import as_built, sections_of
 from isogloss.report.results import Results
 from isogloss.report.write import write_report
 from isogloss.tables.write import write_table

@@ -6,7 +6,7 @@ from report.land import make_posts
 
 from isogloss.posts.read import read_posts
 from isogloss.report import layouts
-from isogloss.report.published import beside_published, published_for
+from isogloss.report.tables import beside_published, published_for
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from isogloss.evaluation.scores import SCORES
 from isogloss.geo.area import Area
 from isogloss.geo.distance import COORDINATES
 from isogloss.posts.sample import MODEL_WRITTEN, SAMPLE_CAUTION
-from isogloss.report import error_maps
+from isogloss.report import figures
 
 FORMULA = '=HYPERLINK("x") 100% \\input{secret}'
 
@@ -153,9 +153,9 @@ def test_maps_across_the_meridian_show_the_land_and_not_the_globe(tmp_path):
     methods = {"centroid": at_sea, "landed": moved(0.01, region="Middle", longitude=179.9)}
     recipes = {"landed": {"kind": "rectified", "base": "centroid"}}
     results = finished(tmp_path, area, methods, {"dev": dev}, methods=recipes)
-    for draw in (error_maps.errors, error_maps.region_errors, error_maps.rectification):
+    for draw in (figures.errors, figures.region_errors, figures.rectification):
         draw(figure := Figure(), results)
-        assert np.ptp(figure.axes[0].get_xlim()) < 4
+        assert np.ptp(figure.axes[0].get_xlim()) < 400_000  # metres
     assert len(pictures(read(reported(results)))) == 5
 
 

@@ -10,11 +10,10 @@ from report.land import EAST, REGIONS, make_posts
 from isogloss.evaluation.result_paths import STEPS
 from isogloss.models.catalogue import load_experiment
 from isogloss.models.folder import save
-from isogloss.report.built import as_built
-from isogloss.report.latex import escaped
-from isogloss.report.provenance import resolved_config, steps, without_secrets
-from isogloss.report.score_tables import errors_when_sure, f1_by_region
-from isogloss.report.telling import counted_words, telling_words
+from isogloss.report.contents import as_built
+from isogloss.report.layouts import escaped
+from isogloss.report.results import resolved_config, without_secrets
+from isogloss.report.tables import errors_when_sure, f1_by_region, steps, telling_words
 
 KM = 111.195  # a degree of latitude
 
@@ -52,14 +51,22 @@ def test_telling_words_are_each_regions_own(tmp_path, atlas, method, source):
     assert "film" not in set(words["word"])
 
 
-def test_one_author_s_word_is_not_telling():
+@pytest.fixture
+def without_an_atlas(tmp_path, land):
+    return finished(tmp_path, land, {"knn": moved()}, {"dev": make_posts(3, 1)})
+
+
+def test_one_author_s_word_is_not_telling(without_an_atlas):
     posts = make_posts(300, 0).assign(author=[str(number % 60) for number in range(300)])
     posts.loc[posts["author"] == "0", "text"] += " zorblat"
-    assert "zorblat" not in set(counted_words(posts)["word"])
+    without_an_atlas.posts["train"] = posts
+    words = set(telling_words(without_an_atlas)["word"])
+    assert "wibble" in words and "zorblat" not in words
 
 
-def test_posts_without_words_have_no_telling_ones():
-    assert counted_words(make_posts(9, 0).assign(text="🙂")).empty
+def test_posts_without_words_have_no_telling_ones(without_an_atlas):
+    without_an_atlas.posts["train"] = make_posts(9, 0).assign(text="🙂")
+    assert telling_words(without_an_atlas).empty
 
 
 def test_steps_leave_out_methods_that_have_left_the_config(tmp_path, land):

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import shapely
-from analysis import survey_land
+from dialects import survey_land
 from playwright.sync_api import expect
 from report.finished import finished, moved, reported
 from report.land import EAST, MARKUP, across_the_meridian, make_posts, without_points

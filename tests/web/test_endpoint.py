@@ -19,8 +19,8 @@ from isogloss.models.baselines import Centroid, MostFrequent
 from isogloss.posts.read import read_posts
 from isogloss.web.app import _listen, serve
 from isogloss.web.guard import MAX_REQUEST_BYTES
-from isogloss.web.schema import Asked
-from isogloss.web.views import Views
+from isogloss.web.page import Page
+from isogloss.web.views import Asked
 
 JSON = {"Content-Type": "application/json"}
 
@@ -68,7 +68,7 @@ def test_answers_equal_the_commands_on_real_posts(real_data, serving, tmp_path):
 
 
 def test_a_spelling_that_is_left_out_is_not_logged(atlas, caplog):
-    shown = Views(atlas, "atlas").show(Asked(page="", view="variants", variants="wibble|secret mumbo"))
+    shown = Page(atlas, "atlas").show(Asked(page="", view="variants", variants="wibble|secret mumbo"))
     assert shown["panel"]["left_out"] == ["secret"] and "secret" not in caplog.text
 
 

@@ -1,7 +1,7 @@
 from isogloss.config.experiment import Analysis
-from isogloss.findings.dialect_maps import dialect_areas
-from isogloss.findings.variant_maps import variant_map
-from isogloss.findings.word_maps import regional_words
+from isogloss.dialects.areas import dialect_areas
+from isogloss.dialects.variants import variant_map
+from isogloss.dialects.words import regional_words
 from isogloss.jobs.job import job
 from isogloss.models.folder import load
 

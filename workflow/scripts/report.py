@@ -5,8 +5,7 @@ from isogloss.files import save_text
 from isogloss.jobs.job import job
 from isogloss.jobs.reruns import logs_behind
 from isogloss.models.catalogue import ExperimentWithKinds
-from isogloss.report.provenance import resolved_config
-from isogloss.report.results import Results
+from isogloss.report.results import Results, resolved_config
 from isogloss.report.write import write_report
 
 with job(snakemake) as (inputs, outputs, params):

@@ -1,15 +1,15 @@
-"""isogloss explain."""
+"""isogloss explain and serve."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from isogloss.cli.map_options import Greyscale, ScaleBar, Size, Title, look_of
+from isogloss.cli.maps import Greyscale, ScaleBar, Size, Title, look_of
 from isogloss.cli.options import ModelFolder
 
 if TYPE_CHECKING:
-    from isogloss.analysis.explanation import Explanation
+    from isogloss.dialects.explanation import Explanation
 
 
 def explain(
@@ -22,22 +22,22 @@ def explain(
     title: Title = None,
 ) -> None:
     """Show which words pulled a post where, and by how much."""
-    from isogloss.analysis import explanation
+    from isogloss.dialects import explanation
+    from isogloss.dialects.finding import atlas_of
     from isogloss.models.folder import load
 
     look, model = look_of(size, greyscale, scale_bar, title), load(folder)
     if picture:
-        from isogloss.findings.post_maps import draw_map
+        from isogloss.dialects.post_map import draw_map
 
         draw_map(model, text, picture, **look)
-        if explanation.atlas_of(model) is None:
+        if atlas_of(model) is None:
             return
     _print_explanation(explanation.explain(model, text), has_map=model.area.has_map)
 
 
 def _print_explanation(explained: "Explanation", *, has_map: bool) -> None:
-    from isogloss.analysis.answers import percent
-    from isogloss.analysis.explanation import NO_EVIDENCE
+    from isogloss.dialects.explanation import NO_EVIDENCE, percent
 
     found = explained.prediction
     if not found.evidence:
@@ -62,3 +62,15 @@ def _print_explanation(explained: "Explanation", *, has_map: bool) -> None:
     print(f"\n{'word':{width}}  {heading}  pulls most to (log odds)")
     for number, (name, pull, remark) in enumerate(words + sums):
         print("\n" * (number == len(words)) + f"{name:{width}}  {pull:+{len(heading)}.2f}  {remark}".rstrip())
+
+
+def serve(
+    folder: ModelFolder,
+    host: Annotated[str, typer.Option(help="The default is reachable from this machine only.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+) -> None:
+    """Serve a map page and a JSON endpoint."""
+    from isogloss.models.folder import load
+    from isogloss.web import app
+
+    app.serve(load(folder), host, port, folder.resolve().name)

@@ -9,17 +9,7 @@ from contextlib import suppress
 import typer
 
 from isogloss import __version__
-from isogloss.cli import (
-    dialects,
-    evaluate,
-    experiments,
-    explain,
-    predict,
-    serve,
-    train,
-    variant_map,
-    words,
-)
+from isogloss.cli import evaluate, experiments, explain, maps, predict, train
 from isogloss.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -28,10 +18,10 @@ app.command()(predict.predict)
 app.command()(evaluate.evaluate)
 app.command()(evaluate.compare)
 app.command()(explain.explain)
-app.command("map")(variant_map.variant_map)
-app.command()(words.words)
-app.command()(dialects.dialects)
-app.command()(serve.serve)
+app.command("map")(maps.map_variants)
+app.command()(maps.words)
+app.command()(maps.dialects)
+app.command()(explain.serve)
 app.command()(experiments.init)
 app.command(context_settings={"ignore_unknown_options": True})(experiments.run)
 

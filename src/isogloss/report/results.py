@@ -1,11 +1,13 @@
 """A finished experiment's folder, and which split and methods the report looks at closely."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import yaml
 
 from isogloss.arrays import Array
 from isogloss.config.experiment import Experiment, first_seed
@@ -17,6 +19,7 @@ from isogloss.geo.distance import COORDINATES, haversine
 from isogloss.posts.sample import MODEL_WRITTEN
 
 MOST_LISTED = 100  # of an area with more regions, the page lists those with most posts
+OURS = "this experiment"  # as a source, beside those of published results
 
 
 class UnavailableError(Exception):
@@ -108,3 +111,21 @@ class Results:
     def about(self, *parts: str) -> str:
         """A figure's subtitle, which keeps it honest when it is copied out of the report."""
         return " · ".join([*parts, *([MODEL_WRITTEN] if self.model_written else [])])
+
+
+def resolved_config(experiment: Experiment) -> str:
+    """YAML with every default filled in, which runs the same experiment again."""
+    heading = "# The experiment as it ran, with every default filled in.\n"
+    if experiment.scale < 1:
+        heading += f"# It ran with scale: {experiment.scale}, which is already applied to these settings.\n"
+    settings = experiment.model_dump(mode="json") | {"scale": 1}
+    return heading + yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, default_flow_style=None)
+
+
+def shareable_config(experiment: Experiment) -> str:
+    return without_secrets(resolved_config(experiment.model_copy(update={"contact": ""})))
+
+
+def without_secrets(text: str) -> str:
+    """Drop the passwords and queries of addresses, which often hold access tokens."""
+    return re.sub(r"(?i)(https?://)(?:[^/\s]*@)?([^\s?]*)(?:\?\S*?(?=['\"\]},]*(?:\s|$)))?", r"\1\2", text)

@@ -1,19 +1,37 @@
-"""Writing the report: its figures, its tables, and the page that shows them."""
+"""Writing the report: its figures, its tables, and one page that holds them all and runs no script."""
 
+import base64
 import textwrap
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from isogloss.drawing.style import saved_figure
+from isogloss.evaluation.comparison import ranked_by, verdict
 from isogloss.evaluation.result_paths import PAGE
+from isogloss.evaluation.scores import SCORES
 from isogloss.files import atomic, save_text
-from isogloss.report.contents import sections_of
-from isogloss.report.grids import Grid
-from isogloss.report.latex import latex_table
-from isogloss.report.page import report_page
-from isogloss.report.results import Results, UnavailableError
-from isogloss.report.section import FigureSection, TableSection, function_named
+from isogloss.geo.area import Area
+from isogloss.plot import style
+from isogloss.posts.sample import SAMPLE_CAUTION
+from isogloss.report.contents import (
+    TEMPLATES,
+    FigureSection,
+    TableSection,
+    chapters_of,
+    function_named,
+    sections_of,
+)
+from isogloss.report.layouts import HEADINGS, Grid, latex_table, shown
+from isogloss.report.results import Results, UnavailableError, shareable_config
 from isogloss.tables.write import write_table
+
+_DPI = 200
+_TITLES = {
+    "bcms": "Bosnia and Herzegovina, Croatia, Montenegro and Serbia",
+    "germany-austria": "Germany and Austria",
+}
 
 
 def write_report(results: Results) -> None:
@@ -27,7 +45,7 @@ def write_report(results: Results) -> None:
             missing[section.name] = reason
         else:
             figures[section.name] = results.folder / section.path
-    save_text(results.folder / PAGE, report_page(results, grids, figures, missing))
+    save_text(results.folder / PAGE, _page(results, grids, figures, missing))
 
 
 def _write_figure(results: Results, section: FigureSection) -> str | None:
@@ -35,7 +53,7 @@ def _write_figure(results: Results, section: FigureSection) -> str | None:
         with atomic(results.folder / section.path) as draft:
             draft.write_bytes((results.folder / section.stored).read_bytes())
         return None
-    with saved_figure(results.folder / section.path) as figure:
+    with style.saved_figure(results.folder / section.path, _DPI) as figure:
         try:
             function_named(section.made_by)(figure, results)
         except UnavailableError as reason:
@@ -62,3 +80,53 @@ def _write_table(results: Results, section: TableSection) -> Grid | None:
     about = results.about(*([results.split] if section.of_one_split else []))
     save_text(latex, latex_table(grid, f"{section.title}{f' ({about})' if about else ''}. {section.caption}"))
     return grid
+
+
+def _page(
+    results: Results, tables: dict[str, Grid], figures: dict[str, Path], missing: dict[str, str]
+) -> str:
+    """`missing` says, for each figure that could not be drawn, why."""
+    return render(
+        "report.html",
+        experiment=results.experiment,
+        area=area_title(results.area),
+        sizes={split: len(posts) for split, posts in results.posts.items()},
+        split=results.split,
+        caution=SAMPLE_CAUTION if results.model_written else "",
+        verdict=verdict(results.scores, results.experiment.metric),
+        headlines=_headlines(results),
+        tables=tables,
+        figures={name: base64.b64encode(path.read_bytes()).decode() for name, path in figures.items()},
+        missing=missing,
+        chapters=chapters_of(results.experiment),
+        config=shareable_config(results.experiment),
+    )
+
+
+def _headlines(results: Results) -> list[dict[str, str]]:
+    scores = results.split_scores.set_index("method")
+    headlines = []
+    for name in SCORES:
+        if scores[name].notna().any():
+            method = ranked_by(scores, name).index[0]
+            value, low, high = (shown(name, scores.at[method, name + end]) for end in ("", "_low", "_high"))
+            headlines.append(
+                {"name": HEADINGS[name], "method": method, "value": value, "low": low, "high": high}
+            )
+    return headlines
+
+
+def render(template: str, folder: Path = TEMPLATES, **values: Any) -> str:
+    """For the map page too. Whatever is put into a template is escaped."""
+    environment = Environment(
+        loader=FileSystemLoader([folder, TEMPLATES]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template(template).render(values, palette=style)
+
+
+def area_title(area: Area) -> str:
+    return _TITLES.get(area.name, area.name[:1].upper() + area.name[1:])

@@ -5,26 +5,50 @@ import logging
 import socket
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Annotated, Any
 
 import uvicorn
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field
 
 from isogloss import __version__
-from isogloss.analysis.answers import answers
+from isogloss.config import Metric
+from isogloss.config.limits import MAX_TEXT_CHARACTERS
+from isogloss.config.strict import Strict
+from isogloss.dialects.explanation import Answer, answers
 from isogloss.errors import InputError
 from isogloss.models.base import Model
 from isogloss.web.guard import Guard, is_loopback
-from isogloss.web.saving import Format, saved
-from isogloss.web.schema import Asked, Batch, Predictions, Refusal
-from isogloss.web.views import Views
+from isogloss.web.page import Format, Page
+from isogloss.web.views import Asked
 
 logger = logging.getLogger(__name__)
 
+MAX_TEXTS = 10_000
 _TEXTS_PER_TURN, _ATLAS_TEXTS_PER_TURN = 1000, 10_000
 _OTHER_MODEL = "The server now has another model. Load the page again."
+
+
+class Batch(Strict):
+    texts: list[Annotated[str, Field(strict=True, max_length=MAX_TEXT_CHARACTERS)]] = Field(
+        max_length=MAX_TEXTS, fail_fast=True
+    )
+    metric: Metric | None = None
+    """What the point aims at, for an atlas or a stack. By default, what the model was trained for."""
+    balanced: Annotated[bool, Field(strict=True)] | None = None
+    """Whether `region` favours rare regions, for an atlas or a stack. By default, as in training."""
+
+
+class Predictions(BaseModel):
+    predictions: list[Answer] = Field(
+        description="One for each text, in order. With no map, the point is null."
+    )
+
+
+class Refusal(BaseModel):
+    detail: str
 
 
 def create_app(model: Model, name: str | None = None) -> FastAPI:
@@ -52,24 +76,24 @@ def create_app(model: Model, name: str | None = None) -> FastAPI:
             found += await in_turn(answers, model, texts, batch.metric, batch.balanced)
         return Response(Predictions(predictions=found).model_dump_json(), media_type="application/json")
 
-    views = worker.submit(Views, model, name or model.kind).result()
+    page = worker.submit(Page, model, name or model.kind).result()
 
     def current(asked: Asked) -> Asked:
         """A page from before a restart would draw this model's answers on another model's map."""
-        if asked.page != views.fingerprint:
+        if asked.page != page.fingerprint:
             raise HTTPException(409, _OTHER_MODEL)
         return asked
 
     @app.post("/view", include_in_schema=False)
     async def view(asked: Asked) -> Response:
-        return JSONResponse(await in_turn(views.show, current(asked)))
+        return JSONResponse(await in_turn(page.show, current(asked)))
 
     @app.post("/save/{ending}", include_in_schema=False)
     async def save(ending: Format, asked: Asked) -> Response:
-        content = await in_turn(lambda: saved(views.finding(current(asked)), ending))
+        content = await in_turn(page.save, current(asked), ending)
         return Response(content, media_type="application/octet-stream")
 
-    for path, (content, media_type) in views.files.items():
+    for path, (content, media_type) in page.files.items():
         app.add_route(path, _fixed(content, media_type), include_in_schema=False)
     return app
 

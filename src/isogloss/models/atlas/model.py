@@ -16,6 +16,7 @@ from isogloss.models.base import checked_texts
 from isogloss.models.maps.decoder import Decoder, Maps
 from isogloss.models.maps.mixing import softmax
 from isogloss.models.maps.model import MapModel, Result
+from isogloss.models.migration import regions_with_posts
 from isogloss.text.reading import Reading, chunks
 from isogloss.text.tokens import CUT
 from isogloss.threads import on_all_cores
@@ -32,11 +33,11 @@ class AtlasModel(MapModel):
         decoder: Decoder,
         table: Table,
         calibration: Calibration,
-        second_stage: SecondStage | None = None,
-        usage: Usage | None = None,
-        has_posts: Array | None = None,
+        second_stage: SecondStage | None,
+        usage: Usage | None,
+        has_posts: Array,
     ) -> None:
-        """`has_posts` flags the regions with more than a stray training post. Older folders lack it."""
+        """`has_posts` flags the regions with more than a stray training post."""
         super().__init__(area, decoder)
         self.table, self.calibration, self.second_stage, self.usage = table, calibration, second_stage, usage
         self.has_posts = has_posts
@@ -81,13 +82,16 @@ class AtlasModel(MapModel):
         for part in (self.decoder, self.table, self.calibration, self.second_stage, self.usage):
             if part is not None:
                 part.write(folder)
-        if self.has_posts is not None:
-            np.save(folder / _HAS_POSTS, self.has_posts)
+        np.save(folder / _HAS_POSTS, self.has_posts)
 
     @classmethod
     def read(cls, folder: Path, area: Area) -> Self:
         decoder = Decoder.read(folder)
         calibration = Calibration.read(folder, decoder.cells)
         second_stage, usage = SecondStage.read(folder), Usage.read(folder)
-        has_posts = np.load(folder / _HAS_POSTS) if (folder / _HAS_POSTS).is_file() else None
+        if (folder / _HAS_POSTS).is_file():
+            has_posts = np.load(folder / _HAS_POSTS)
+        else:
+            has_word_counts = bool(usage and usage.counts.authors.any())
+            has_posts = regions_with_posts(area, decoder.cells, has_word_counts)
         return cls(area, decoder, Table.read(folder), calibration, second_stage, usage, has_posts)

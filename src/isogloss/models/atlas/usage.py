@@ -22,7 +22,6 @@ from isogloss.text.tokens import Cut, Tokens
 MIN_POSTS = 5  # different ones, for a word to be kept
 MIN_AUTHORS = 3  # for a word to be kept, and for a cell to have counts of its own
 NOWHERE = -1
-ROUNDING = 1e-3  # of a number of posts
 SIZE_CLASSES = np.sqrt(2) ** np.arange(40)
 _CUT = Cut(symbols=False)
 _FILE = "usage.npz"
@@ -49,9 +48,10 @@ class WordCounts:
         entries = self.entry_users.astype(np.int64), self.entry_cells, self.starts
         return sparse.csr_array(entries, (len(self.words), len(self.hosts)))
 
-    def users_of(self, word: int) -> Array:
+    def users_of(self, word: str) -> Array:
         """One row of `users`."""
-        entries = slice(self.starts[word], self.starts[word + 1])
+        row = self.words.get_loc(word)
+        entries = slice(self.starts[row], self.starts[row + 1])
         return np.bincount(self.entry_cells[entries], self.entry_users[entries], len(self.hosts))
 
 
@@ -129,7 +129,7 @@ class Usage:
 
 def are_enough(posts: Array) -> Array:
     """From each region's posts, whether they are more than a stray few."""
-    return np.asarray(posts > max(min(MIN_POSTS, posts.max() / 20) - 0.5, ROUNDING))
+    return np.asarray(posts > max(min(MIN_POSTS, posts.max() / 20) - 0.5, 0))
 
 
 def counted_words(text: str, reading: Reading) -> list[str]:
