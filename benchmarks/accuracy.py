@@ -18,7 +18,7 @@ from corpora import NAMES, corpus_parser, for_choosing, for_reporting, in_units,
 from figures import figures_of, moved, pin
 from peers import PEERS, peer_predictions
 
-from isogloss.threads import thread_count
+from isogloss.arrays import thread_count
 
 # The options whose worth the manual gives, and the corpora that show it.
 OPTIONS = {

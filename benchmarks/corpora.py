@@ -16,7 +16,7 @@ from isogloss.config.experiment import AtlasRecipe
 from isogloss.files import ROOT
 from isogloss.geo.area import Area
 from isogloss.geo.distance import COORDINATES, haversine
-from isogloss.models.atlas.training import train_atlas
+from isogloss.models.atlas.train import train_atlas
 from isogloss.posts.placing import place_posts
 from isogloss.posts.read import read_corpus, read_posts, split_of
 from isogloss.posts.reader_learning import learn_reader
@@ -47,7 +47,7 @@ def read_area(options):
 
 
 def named_area(name):
-    from isogloss.geo.boundary import build_area  # a bare GPU box has no geopandas
+    from isogloss.geo.boundaries import build_area  # a bare GPU box has no geopandas
 
     return build_area(name)
 

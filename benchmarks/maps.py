@@ -15,9 +15,9 @@ import shapely
 
 import isogloss
 from isogloss.config.experiment import AtlasRecipe
-from isogloss.geo.boundary import build_area
+from isogloss.geo.boundaries import build_area
 from isogloss.geo.distance import COORDINATES, haversine
-from isogloss.models.atlas.training import train_atlas
+from isogloss.models.atlas.train import train_atlas
 from isogloss.models.atlas.usage import Usage
 from isogloss.models.folder import save
 from isogloss.models.targets import labels_of

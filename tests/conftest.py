@@ -6,7 +6,7 @@ from hypothesis import settings
 from loopback import Loopback
 
 from isogloss.config.experiment import AtlasRecipe
-from isogloss.geo.boundary import build_area
+from isogloss.geo.boundaries import build_area
 from isogloss.models.declaration import TrainingInputs
 from isogloss.models.trainer import train
 from isogloss.posts.read import read_posts

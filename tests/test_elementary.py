@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from isogloss.elementary import LOG_FLOOR, exp, log
+from isogloss.compiled import LOG_FLOOR, exp, log
 
 
 @given(st.floats(LOG_FLOOR, 40, width=32))

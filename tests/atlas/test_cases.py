@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from isogloss.config.experiment import AtlasRecipe
-from isogloss.geo.boundary import build_area
+from isogloss.geo.boundaries import build_area
 from isogloss.geo.distance import COORDINATES, haversine
-from isogloss.models.atlas.training import train_atlas
+from isogloss.models.atlas.train import train_atlas
 from isogloss.posts.read import read_posts
 
 BASE = "Ancuo no go voia de far gnente"

@@ -10,25 +10,21 @@ import pytest
 from scipy import optimize, sparse, special
 from sklearn.linear_model import Ridge
 
+from isogloss.compiled import product
 from isogloss.geo.cells import Cells
 from isogloss.models.atlas import ridge
-from isogloss.models.atlas.collapsing import collapse
-from isogloss.models.atlas.counting import CountMaps
-from isogloss.models.atlas.documents import Documents, Examples
-from isogloss.models.atlas.embedding import EmbeddingMaps
-from isogloss.models.atlas.features import Corpus
+from isogloss.models.atlas.counts import CountMaps, Documents, Examples
+from isogloss.models.atlas.embedding import EmbeddingMaps, broad_patterns
+from isogloss.models.atlas.features import Corpus, Selection
 from isogloss.models.atlas.learners import Learners
-from isogloss.models.atlas.patterns import broad_patterns
-from isogloss.models.atlas.priors import smoothed_priors
-from isogloss.models.atlas.second_stage import Network
-from isogloss.models.atlas.second_stage_training import _gradients, fit_second_stage
-from isogloss.models.atlas.selection import Selection
+from isogloss.models.atlas.mixing import fit_weights
+from isogloss.models.atlas.second_stage import Network, _gradients, fit_second_stage
 from isogloss.models.atlas.settings import FeatureKind, Settings, Smoothing
-from isogloss.models.maps.mixing import fit_weights
+from isogloss.models.atlas.table import collapse
+from isogloss.models.atlas.validation import smoothed_priors
 from isogloss.posts.groups import Groups
-from isogloss.posts.sharing import Users
-from isogloss.products import product
-from isogloss.text.reading import Reading
+from isogloss.posts.privacy import Users
+from isogloss.text.reader import Reading
 from isogloss.text.tokens import CUT
 
 COUNTED = 150

@@ -8,16 +8,16 @@ import pytest
 
 from isogloss.config.experiment import AtlasRecipe
 from isogloss.geo.area import Area
-from isogloss.geo.cell_building import build_cells
+from isogloss.geo.cells import build_cells
 from isogloss.geo.distance import COORDINATES, haversine
+from isogloss.models.atlas.decoder import Decoder
 from isogloss.models.atlas.settings import Settings
-from isogloss.models.atlas.training import train_atlas
-from isogloss.models.maps.decoder import Decoder
-from isogloss.models.maps.trials import Form
+from isogloss.models.atlas.train import train_atlas
+from isogloss.models.atlas.validation import Form
 from isogloss.posts.placing import place_posts
 from isogloss.posts.read import read_posts
 from isogloss.posts.reader_learning import learn_reader
-from isogloss.text.word_lists import word_list
+from isogloss.text.standard import word_list
 
 COUNTS_ALONE = Settings(embedding_epochs=0)
 PLAIN = AtlasRecipe(cells=30, shipped=False)

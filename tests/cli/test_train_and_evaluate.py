@@ -11,8 +11,8 @@ from sklearn.metrics import f1_score
 
 from isogloss import __version__, load
 from isogloss.geo.distance import COORDINATES
-from isogloss.models.baselines import Centroid
 from isogloss.models.folder import save
+from isogloss.models.kinds.centroid_kind import Centroid
 from isogloss.posts.sample import SAMPLE, SAMPLE_CAUTION
 
 

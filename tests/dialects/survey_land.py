@@ -5,8 +5,8 @@ import pandas as pd
 from report.land import write_boundary
 
 from isogloss.config.experiment import AtlasRecipe
-from isogloss.geo.boundary import build_area
-from isogloss.models.atlas.training import train_atlas
+from isogloss.geo.boundaries import build_area
+from isogloss.models.atlas.train import train_atlas
 from isogloss.posts.placing import place_posts
 
 BORDER, EDGE = 9.2, 10.3  # longitudes: where the dialect changes, and where the posts end

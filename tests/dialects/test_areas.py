@@ -4,7 +4,7 @@ import shapely
 from dialects.survey_land import BORDER, EASTERN, WESTERN
 
 import isogloss
-from isogloss.geo.boundary import build_area
+from isogloss.geo.boundaries import build_area
 
 
 @pytest.fixture(scope="module")

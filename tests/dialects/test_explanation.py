@@ -15,12 +15,12 @@ from isogloss.config.experiment import AtlasRecipe
 from isogloss.dialects.explanation import explain, region_pulls, regions_with_data
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
-from isogloss.geo.cell_building import build_cells
-from isogloss.models.atlas.training import train_atlas
-from isogloss.models.baselines import Centroid
+from isogloss.geo.cells import build_cells
+from isogloss.models.atlas.train import train_atlas
 from isogloss.models.folder import save
+from isogloss.models.kinds.centroid_kind import Centroid
+from isogloss.models.kinds.stack_kind import Stack
 from isogloss.models.migration import regions_with_posts
-from isogloss.models.stack import Stack
 from isogloss.models.targets import labels_of
 
 

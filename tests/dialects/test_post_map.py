@@ -8,7 +8,7 @@ from isogloss import draw_map
 from isogloss.dialects.explanation import answers
 from isogloss.dialects.post_map import HeatMaps
 from isogloss.errors import InputError
-from isogloss.models.logreg import WordRegression
+from isogloss.models.kinds.logreg_kind import WordRegression
 
 
 def test_a_posts_colours_nest_around_its_region(atlas):

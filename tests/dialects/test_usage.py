@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from isogloss.models.atlas.usage import Usage
-from isogloss.text.reading import Reading
+from isogloss.text.reader import Reading
 
 WORDS = ["nöd", "nid", "au", "o", "d'chatz", "gäll", "hoi"]
 POSTS = st.lists(st.tuples(st.integers(0, 17), st.lists(st.sampled_from(WORDS), max_size=5)), max_size=60)

@@ -7,7 +7,7 @@ from dialects.survey_land import BORDER, EVERYWHERE, make_posts, train
 
 import isogloss
 from isogloss import InputError
-from isogloss.geo.boundary import build_area
+from isogloss.geo.boundaries import build_area
 
 
 def test_counts_are_authors_and_shares_are_the_planted_ones(model):

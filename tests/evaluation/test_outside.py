@@ -4,7 +4,7 @@ from report.land import make_posts, write_boundary
 
 from isogloss.errors import InputError
 from isogloss.evaluation.run_tables import outside_predictions
-from isogloss.geo.boundary import build_area
+from isogloss.geo.boundaries import build_area
 from isogloss.posts.read import read_posts
 
 

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from isogloss.config.areas import boundary_path
 from isogloss.geo.area import Area
-from isogloss.geo.boundary import build_area
-from isogloss.geo.cell_building import build_cells
+from isogloss.geo.boundaries import build_area
+from isogloss.geo.cells import build_cells
 
 POINTS = np.random.default_rng(0).uniform((37, 7), (47, 18), (600, 2))
 

@@ -6,7 +6,7 @@ import pytest
 import shapely
 
 from isogloss.errors import InputError
-from isogloss.geo.boundary import build_area
+from isogloss.geo.boundaries import build_area
 
 WEST, EAST = shapely.box(8, 47, 8.5, 47.5), shapely.box(8.5, 47, 9, 47.5)
 POINTS = np.array([[47.2, 8.2], [47.2, 8.8]])

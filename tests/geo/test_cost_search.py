@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from isogloss.geo.cost_search import CostSearch
+from isogloss.models.atlas.decoder import CostSearch
 
 
 @given(

@@ -9,12 +9,11 @@ from hypothesis import strategies as st
 from isogloss.config.areas import WORLD, boundary_path, country_codes
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
-from isogloss.geo.boundary import build_area
+from isogloss.geo.boundaries import build_area, world
 from isogloss.geo.distance import haversine
 from isogloss.geo.meridian import unwrap, unwrap_shapes, wrap, wrap_shapes
 from isogloss.geo.names import speller
 from isogloss.geo.towns import gazetteer
-from isogloss.geo.world import world
 
 
 @pytest.mark.parametrize(

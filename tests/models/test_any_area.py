@@ -10,7 +10,7 @@ from isogloss.evaluation.scores import evaluate
 from isogloss.geo.area import Area
 from isogloss.geo.distance import COORDINATES
 from isogloss.models.folder import load, save
-from isogloss.models.metrics import macro_f1
+from isogloss.models.targets import macro_f1
 
 pytestmark = pytest.mark.xdist_group("any_area")
 

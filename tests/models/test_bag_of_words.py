@@ -7,9 +7,9 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from isogloss.geo.distance import COORDINATES, haversine
 from isogloss.models.bag_of_words import BagOfWords
-from isogloss.models.logreg import WordRegression
-from isogloss.models.neighbours import Neighbours
-from isogloss.text.reading import AS_WRITTEN, Reading
+from isogloss.models.kinds.knn_kind import Neighbours
+from isogloss.models.kinds.logreg_kind import WordRegression
+from isogloss.text.reader import AS_WRITTEN, Reading
 
 TEXTS = st.lists(st.text(st.characters(exclude_categories=["Cs"]) | st.sampled_from("aAb_ 1'\n")), max_size=6)
 # Two ways to say "where are you going today?", which share some words.

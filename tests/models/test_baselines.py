@@ -9,11 +9,11 @@ from sklearn.pipeline import make_pipeline
 
 from isogloss.errors import InputError
 from isogloss.geo.distance import COORDINATES
-from isogloss.models.baselines import Centroid, MostFrequent
-from isogloss.models.logreg import WordRegression
-from isogloss.models.neighbours import Neighbours
-from isogloss.text.reader import Reader
-from isogloss.text.reading import Reading
+from isogloss.models.kinds.centroid_kind import Centroid
+from isogloss.models.kinds.knn_kind import Neighbours
+from isogloss.models.kinds.logreg_kind import WordRegression
+from isogloss.models.kinds.most_frequent_kind import MostFrequent
+from isogloss.text.reader import Reader, Reading
 
 AS_PUBLISHED = Reader(Reading(handles=True))
 POSTS = pd.DataFrame(

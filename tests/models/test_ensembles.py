@@ -5,9 +5,9 @@ from models.scripted import Scripted, numbered
 from sklearn.metrics import log_loss
 
 from isogloss.geo.distance import COORDINATES, haversine
-from isogloss.models.ensembles import EntropyEnsemble, choose_by_entropy
-from isogloss.models.rectified import Rectified
-from isogloss.models.stack import Stack
+from isogloss.models.kinds.entropy_ensemble_kind import EntropyEnsemble, choose_by_entropy
+from isogloss.models.kinds.rectified_kind import Rectified
+from isogloss.models.kinds.stack_kind import Stack
 
 # Entropies in nats:  0.325       0.673       0.673       0.611
 FIRST = np.array([[0.9, 0.1], [0.6, 0.4], [0.6, 0.4], [0.7, 0.3]])

@@ -13,17 +13,15 @@ from isogloss.config.neural import TransformerRecipe
 from isogloss.dialects.finding import atlas_of
 from isogloss.errors import InputError
 from isogloss.evaluation.scores import evaluate
-from isogloss.geo.boundary import build_area
-from isogloss.models.atlas.shipped import SHIPPED_WORDS
-from isogloss.models.catalogue import load_experiment
+from isogloss.geo.boundaries import build_area
+from isogloss.models.atlas.model import MapModel
+from isogloss.models.atlas.settings import SHIPPED_WORDS
+from isogloss.models.catalogue import has_model_written_words, load_experiment
 from isogloss.models.declaration import Output, TrainingInputs
 from isogloss.models.folder import save
 from isogloss.models.kinds import kind_named, kind_names
-from isogloss.models.lineage import has_model_written_words
-from isogloss.models.maps.model import MapModel
 from isogloss.models.trainer import train
-from isogloss.text.reader import Reader
-from isogloss.text.reading import Reading
+from isogloss.text.reader import Reader, Reading
 
 KINDS = [kind for kind in kind_names() if kind != "transformer"]
 
@@ -52,7 +50,7 @@ def test_a_model_gives_what_its_kind_declares(models, name):
 
 
 def test_planning_imports_no_model():
-    code = "import isogloss.report.contents, isogloss.models.lineage, isogloss.models.catalogue as c"
+    code = "import isogloss.report.contents, isogloss.models.catalogue, isogloss.models.catalogue as c"
     assert not imported_by(f"{code}; c.load_experiment({{}})") & {"sklearn", "torch", "numba", "pandas"}
 
 

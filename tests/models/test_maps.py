@@ -5,8 +5,8 @@ import pytest
 import shapely
 
 from isogloss.errors import InputError
-from isogloss.geo.coverage import at_lengths
 from isogloss.geo.distance import COORDINATES, haversine
+from isogloss.models.atlas.calibration import at_lengths
 
 NO_EVIDENCE = ["", " \n", "🙂🙂", "?!", "12345", "[USER] [URL]", "https://example.org/daje", "ᚠᚢᚦᚨ", "\ud83d"]
 

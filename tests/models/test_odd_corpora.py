@@ -8,15 +8,16 @@ import shapely
 
 from isogloss.config.experiment import AtlasRecipe
 from isogloss.errors import InputError
-from isogloss.geo.boundary import build_area
+from isogloss.geo.boundaries import build_area
 from isogloss.geo.distance import COORDINATES, haversine
-from isogloss.models.atlas.training import train_atlas
-from isogloss.models.baselines import Centroid, MostFrequent
+from isogloss.models.atlas.train import train_atlas
 from isogloss.models.folder import load, save
+from isogloss.models.kinds.centroid_kind import Centroid
+from isogloss.models.kinds.knn_kind import Neighbours
+from isogloss.models.kinds.logreg_kind import WordRegression
+from isogloss.models.kinds.most_frequent_kind import MostFrequent
+from isogloss.models.kinds.stack_kind import Stack
 from isogloss.models.locating import locate_rows
-from isogloss.models.logreg import WordRegression
-from isogloss.models.neighbours import Neighbours
-from isogloss.models.stack import Stack
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore:The number of unique classes")
 

@@ -7,13 +7,13 @@ import pytest
 from models.every_kind import Trained
 from report.land import make_posts, write_boundary
 
-from isogloss.geo.boundary import build_area
+from isogloss.geo.boundaries import build_area
 from isogloss.geo.distance import COORDINATES
 from isogloss.models.bag_of_words import word_hash
 from isogloss.models.folder import load, save
 from isogloss.models.kinds import kind_names
 from isogloss.text.hashing import scrambled
-from isogloss.text.reading import AS_WRITTEN
+from isogloss.text.reader import AS_WRITTEN
 from isogloss.text.tokens import CUT
 
 pytestmark = pytest.mark.xdist_group("promises")

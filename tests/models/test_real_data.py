@@ -1,8 +1,9 @@
 import pytest
 
 from isogloss.evaluation.scores import evaluate
-from isogloss.geo.boundary import build_area
-from isogloss.models.baselines import Centroid, MostFrequent
+from isogloss.geo.boundaries import build_area
+from isogloss.models.kinds.centroid_kind import Centroid
+from isogloss.models.kinds.most_frequent_kind import MostFrequent
 from isogloss.posts.read import read_posts
 
 

@@ -1,7 +1,7 @@
 import geopandas
 import shapely
 
-from isogloss.geo.boundary import build_area
+from isogloss.geo.boundaries import build_area
 from isogloss.posts.read import read_posts
 
 

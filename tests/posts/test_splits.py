@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from isogloss.errors import InputError
-from isogloss.posts.groups import Groups, tell_if_too_few_authors
-from isogloss.posts.sharing import shared_columns
-from isogloss.posts.splits import blocks, folds, hold_out, overlap
+from isogloss.posts.groups import Groups, blocks, folds, hold_out, overlap, tell_if_too_few_authors
+from isogloss.posts.privacy import shared_columns
 
 PLANTED = "Zorblat abita qui da sempre con tutta la sua famiglia"
 

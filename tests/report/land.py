@@ -8,9 +8,9 @@ from shapely import MultiPolygon, box
 from shapely.geometry import mapping
 
 from isogloss.config.experiment import AtlasRecipe
-from isogloss.geo.boundary import build_area
+from isogloss.geo.boundaries import build_area
 from isogloss.geo.meridian import wrap_shapes
-from isogloss.models.atlas.training import train_atlas
+from isogloss.models.atlas.train import train_atlas
 
 EAST = "<i>East</i> $^$"
 MARKUP = '<img src=x onerror="window.hacked=1"><script>window.hacked=1</script>'

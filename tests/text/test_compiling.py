@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 LOOP = """
-from isogloss.compiling import compiled
+from isogloss.compiled import compiled
 
 @compiled
 def twice(number):

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from isogloss.text.reading import AS_WRITTEN, Reading
+from isogloss.text.reader import AS_WRITTEN, Reading
+from isogloss.text.standard import respelling
 from isogloss.text.tokens import CUT, OTHER_SCRIPT
-from isogloss.text.word_lists import respelling
 
 READING = Reading()
 PRIVATE = [

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from isogloss.text.hashing import pair_hashes
-from isogloss.text.reading import Reading
+from isogloss.text.reader import Reading
 from isogloss.text.tokens import CUT
 
 BASE, PAIR, MODULUS = 0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 2**64

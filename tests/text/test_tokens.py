@@ -9,11 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from isogloss.text.hash_index import HashIndex
-from isogloss.text.hashing import ABSENT, pair_hashes, scrambled
-from isogloss.text.reading import Reading, chunks
+from isogloss.text.hashing import ABSENT, HashIndex, pair_hashes, scrambled
+from isogloss.text.matrix import WordMatrix
+from isogloss.text.reader import Reading, chunks
 from isogloss.text.tokens import CUT
-from isogloss.text.vocabulary import Vocabulary
 
 TEXTS = st.lists(st.text("abAB èÈe\u0300'’@_1,!😀\n", max_size=30), max_size=6)
 UNCLEANED = Reading(handles=True, noise=True)
@@ -58,8 +57,8 @@ def test_each_word_counts_once_in_a_text(texts):
 @given(TEXTS)
 def test_a_vocabulary_is_the_same_in_any_chunks(texts):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("isogloss.text.vocabulary._CHUNK_CHARACTERS", 16)
-        vocabulary = Vocabulary.of(texts, UNCLEANED, CUT)
+        patch.setattr("isogloss.text.matrix._CHUNK_CHARACTERS", 16)
+        vocabulary = WordMatrix.of(texts, UNCLEANED, CUT)
     words = list(dict.fromkeys(word for text in texts for word in plain_tokens(text)))
     expected = [[word in plain_tokens(text) for word in words] for text in texts]
     assert vocabulary.words.matrix.toarray().tolist() == expected
@@ -69,8 +68,8 @@ def test_a_vocabulary_is_the_same_in_any_chunks(texts):
 @given(st.lists(st.text("ab ", max_size=12), max_size=8))
 def test_a_vocabulary_has_the_pairs_that_two_texts_share(texts):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("isogloss.text.vocabulary._CHUNK_CHARACTERS", 40)
-        found = Vocabulary.of(texts, UNCLEANED, CUT, pairs=True).pairs.matrix.toarray()
+        patch.setattr("isogloss.text.matrix._CHUNK_CHARACTERS", 40)
+        found = WordMatrix.of(texts, UNCLEANED, CUT, pairs=True).pairs.matrix.toarray()
     pairs = [set(pairwise(text.split())) for text in texts]
     columns = [[pair in own for own in pairs] for pair in set().union(*pairs)]
     assert sorted(found.T.tolist()) == sorted(column for column in columns if sum(column) > 1)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from isogloss.lexicon.dialect_text import count_words
-from isogloss.text.words import fold, word_spans, words_of
+from isogloss.text.reader import fold, word_spans, words_of
 
 
 @pytest.mark.parametrize(

@@ -16,10 +16,10 @@ from report.land import EAST, MARKUP, across_the_meridian, make_posts, without_p
 import isogloss
 from isogloss.config.experiment import AtlasRecipe
 from isogloss.geo.area import Area
-from isogloss.models.atlas.training import train_atlas
-from isogloss.models.baselines import Centroid
+from isogloss.models.atlas.train import train_atlas
 from isogloss.models.declaration import TrainingInputs
-from isogloss.models.logreg import WordRegression
+from isogloss.models.kinds.centroid_kind import Centroid
+from isogloss.models.kinds.logreg_kind import WordRegression
 from isogloss.models.trainer import train
 from isogloss.posts.read import read_posts
 from isogloss.posts.sample import SAMPLE

@@ -13,9 +13,10 @@ from report.land import EAST, make_posts
 from isogloss.config.experiment import AtlasRecipe
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
-from isogloss.geo.boundary import build_area
-from isogloss.models.atlas.training import train_atlas
-from isogloss.models.baselines import Centroid, MostFrequent
+from isogloss.geo.boundaries import build_area
+from isogloss.models.atlas.train import train_atlas
+from isogloss.models.kinds.centroid_kind import Centroid
+from isogloss.models.kinds.most_frequent_kind import MostFrequent
 from isogloss.posts.read import read_posts
 from isogloss.web.app import _listen, serve
 from isogloss.web.guard import MAX_REQUEST_BYTES

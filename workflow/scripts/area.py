@@ -1,5 +1,5 @@
 from isogloss.files import atomic
-from isogloss.geo.boundary import build_area
+from isogloss.geo.boundaries import build_area
 from isogloss.jobs.job import job
 
 with job(snakemake) as (_, outputs, params), atomic(outputs[0]) as draft:

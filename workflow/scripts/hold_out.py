@@ -1,7 +1,7 @@
 import pandas as pd
 
 from isogloss.jobs.job import job
-from isogloss.posts.splits import hold_out
+from isogloss.posts.groups import hold_out
 from isogloss.tables.parquet import write_parquet
 
 with job(snakemake) as (inputs, outputs, params):

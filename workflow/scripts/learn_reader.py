@@ -3,7 +3,7 @@ import pandas as pd
 from isogloss.files import atomic
 from isogloss.geo.area import Area
 from isogloss.jobs.job import job
-from isogloss.models.label_needs import check_label_needs
+from isogloss.models.trainer import check_label_needs
 from isogloss.posts.reader_learning import learn_reader
 
 with job(snakemake, aloud=True) as (inputs, outputs, params), atomic(outputs[0]) as draft:

@@ -3,7 +3,7 @@ import pandas as pd
 from isogloss.config.lexicon import Augmentation
 from isogloss.jobs.job import job
 from isogloss.lexicon.augment import contrastive_triples
-from isogloss.posts.cleaned import cleaned_posts
+from isogloss.posts.reader_learning import cleaned_posts
 from isogloss.tables.parquet import write_parquet
 
 with job(snakemake) as (inputs, outputs, params):

@@ -6,7 +6,7 @@ from isogloss.config.lexicon import Lexicon
 from isogloss.geo.area import Area
 from isogloss.jobs.job import job
 from isogloss.lexicon.vocabulary import build_vocabulary
-from isogloss.posts.cleaned import cleaned_posts
+from isogloss.posts.reader_learning import cleaned_posts
 from isogloss.tables.parquet import write_parquet
 from isogloss.text.reader import Reader
 

@@ -24,7 +24,7 @@ ScoringArea = Annotated[
 def _scoring_area(area: str | None, region_column: str | None) -> "Area | None":
     if not area:
         return None
-    from isogloss.geo.boundary import build_area
+    from isogloss.geo.boundaries import build_area
 
     return build_area(area, region_column)
 

@@ -49,7 +49,7 @@ def train(
     """Train the atlas."""
     from isogloss.config.areas import check_region_column
     from isogloss.config.experiment import AtlasRecipe
-    from isogloss.geo.boundary import build_area
+    from isogloss.geo.boundaries import build_area
     from isogloss.models import trainer
     from isogloss.models.declaration import TrainingInputs
     from isogloss.models.folder import check_replaceable, save

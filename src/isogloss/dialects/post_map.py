@@ -13,9 +13,9 @@ from isogloss.dialects.finding import PICTURES, Finding, atlas_of, check_has_map
 from isogloss.dialects.sites import JOINER
 from isogloss.dialects.variants import variant_map
 from isogloss.geo.distance import east_scale
+from isogloss.models.atlas.model import MapModel
 from isogloss.models.atlas.usage import counted_words
 from isogloss.models.base import Model, checked_texts
-from isogloss.models.maps.model import MapModel
 from isogloss.plot.projection import Projection
 from isogloss.plot.style import BLACK, BLUE, HEAT, Look, greys
 from isogloss.plot.surface import Density

@@ -32,7 +32,7 @@ from isogloss.plot.projection import Projection
 from isogloss.plot.style import Look
 from isogloss.plot.surface import Surface, reach_km
 from isogloss.posts.groups import Groups
-from isogloss.text.reading import Reading
+from isogloss.text.reader import Reading
 
 if TYPE_CHECKING:
     from isogloss.plot.basemap import BaseMap

@@ -17,8 +17,8 @@ from isogloss.geo.distance import COORDINATES, pairwise_km
 from isogloss.models.atlas.usage import MIN_AUTHORS
 from isogloss.plot.style import BLACK, BLUE, DIVERGING, SURVEYED, Look, greys
 from isogloss.text.keyness import deviance, keyness
+from isogloss.text.reader import words_by_text
 from isogloss.text.tokens import Cut
-from isogloss.text.words import words_by_text
 
 if TYPE_CHECKING:
     from isogloss.plot.basemap import BaseMap

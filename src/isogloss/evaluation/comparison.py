@@ -11,9 +11,8 @@ from isogloss.arrays import Array
 from isogloss.config import Metric
 from isogloss.errors import InputError
 from isogloss.evaluation.scores import SCORES, Outcomes
-from isogloss.models.metrics import cost
-from isogloss.posts.groups import Groups
-from isogloss.posts.splits import blocks
+from isogloss.models.targets import cost
+from isogloss.posts.groups import Groups, blocks
 
 RESAMPLES = 1000
 _FEWEST_BLOCKS = 5

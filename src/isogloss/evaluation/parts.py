@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from isogloss.errors import InputError
-from isogloss.posts.groups import Groups
-from isogloss.posts.splits import blocks, folds
+from isogloss.posts.groups import Groups, blocks, folds
 
 
 def with_folds(posts: pd.DataFrame, count: int, seed: int) -> pd.DataFrame:

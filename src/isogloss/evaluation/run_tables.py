@@ -14,10 +14,10 @@ from isogloss.evaluation import result_paths as paths
 from isogloss.evaluation.comparison import COLUMNS, best_first, compare, shown_score, verdict
 from isogloss.evaluation.scores import SCORES, Outcomes, paired
 from isogloss.geo.area import Area
-from isogloss.models.training_record import read_record
+from isogloss.models.card import read_record
+from isogloss.posts.groups import overlap
 from isogloss.posts.read import read_gold, read_predictions, read_rows
 from isogloss.posts.sample import MODEL_WRITTEN, SAMPLE_CAUTION
-from isogloss.posts.splits import overlap
 from isogloss.tables.delimited import unguard_formulas
 
 logger = logging.getLogger(__name__)

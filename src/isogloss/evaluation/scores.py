@@ -9,7 +9,7 @@ from isogloss.arrays import Array
 from isogloss.errors import InputError
 from isogloss.geo.distance import COORDINATES, haversine, summarise_km
 from isogloss.geo.names import region_key, speller
-from isogloss.models.metrics import macro_f1
+from isogloss.models.targets import macro_f1
 
 SCORES = ("macro_f1", "mean_km", "median_km")
 

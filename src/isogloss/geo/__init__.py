@@ -1,5 +1,5 @@
-"""Distance, areas, the world's boundaries, the land mask and cells.
+"""Distance, areas, boundaries, the land mask, towns and cells.
 
-Start at `area.Area`. `boundary.build_area` makes one from a name or a file, and `choosing.choose_area` from
+Start at `area.Area`. `boundaries.build_area` makes one from a name or a file, and `choosing.choose_area` from
 posts. `meridian` tells how an area lies across the 180th meridian.
 """

@@ -13,23 +13,11 @@ from isogloss.arrays import Array
 from isogloss.geo import meridian
 from isogloss.geo.distance import COORDINATES, Nearest, haversine
 from isogloss.geo.mask import LandMask
-from isogloss.geo.town_names import TownNamer
+from isogloss.geo.towns import TOWN_COLUMNS, WORDFREQ_CODES, TownNamer
 
 _BORDER_STEP_DEGREES = 0.005
 _BORDER_STEPS = 500_000  # longer borders are walked in longer steps
-MIN_POPULATION = 5000  # of the smallest town that we know
 STRAY_SHARE = 0.05  # of the posts: so many may lie outside an area, and be set aside
-# Where word lists and dictionaries know a language by another code than GeoNames does.
-WORDFREQ_CODES = {"bs": "sh", "hr": "sh", "sr": "sh", "no": "nb", "tl": "fil", "cmn": "zh"}
-TOWN_COLUMNS = {
-    "name": "str",
-    "latitude": float,
-    "longitude": float,
-    "population": int,
-    "aliases": object,
-    "language": "str",
-    "division": "str",
-}
 
 
 @dataclass(frozen=True)
@@ -140,11 +128,6 @@ class Area:
     def nearest_towns(self, points: Array) -> Array:
         """The name of the town nearest to each point; empty where the gazetteer has none in the area."""
         return self._town_namer(points)
-
-
-def is_real_name(alias: str) -> bool:
-    """A town's short or upper-case alias is mostly a code."""
-    return len(alias) > 3 and not alias.isupper()
 
 
 def containing(shapes: Array, points: Array) -> Array:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from isogloss.config.lexicon import Augmentation
 from isogloss.errors import InputError
-from isogloss.text.words import fold, word_spans
+from isogloss.text.reader import fold, word_spans
 
 Span = tuple[int, int]
 

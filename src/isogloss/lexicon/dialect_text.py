@@ -19,7 +19,7 @@ from isogloss.config.lexicon import Source
 from isogloss.errors import InputError, suggestion
 from isogloss.files import atomic
 from isogloss.geo.names import speller
-from isogloss.text.words import fold, words_of
+from isogloss.text.reader import fold, words_of
 
 log = logging.getLogger(__name__)
 

@@ -17,14 +17,14 @@ from bs4 import BeautifulSoup, Tag
 from isogloss.config.lexicon import Dialettando
 from isogloss.errors import InputError
 from isogloss.files import atomic
-from isogloss.geo.boundary import build_area
+from isogloss.geo.boundaries import build_area
 from isogloss.geo.distance import COORDINATES
 from isogloss.geo.names import region_key, speller
 from isogloss.lexicon.crawler import Crawler, Page
 from isogloss.lexicon.dialect_text import DIALETTANDO, Tally, write_text
 from isogloss.lexicon.download import open_session
 from isogloss.lexicon.standard_words import common_italian_words, is_italian
-from isogloss.text.words import words_of
+from isogloss.text.reader import words_of
 
 log = logging.getLogger(__name__)
 

@@ -22,7 +22,7 @@ from wordfreq.preprocess import preprocess_text
 
 from isogloss.errors import InputError
 from isogloss.geo.towns import gazetteer
-from isogloss.text.words import fold, words_of
+from isogloss.text.reader import fold, words_of
 
 _EVERYDAY = 4.5  # a standard word, however often a region uses it
 _FAMILIAR = 3.5

@@ -16,10 +16,10 @@ from scipy import sparse
 from isogloss.arrays import Array, Sparse
 from isogloss.errors import InputError
 from isogloss.posts.groups import Groups
-from isogloss.posts.sharing import shared_columns
-from isogloss.text.reading import Reading, chunks
+from isogloss.posts.privacy import shared_columns
+from isogloss.text.matrix import by_rows
+from isogloss.text.reader import Reading, chunks
 from isogloss.text.tokens import OTHER_SCRIPT, Cut
-from isogloss.text.vocabulary import by_rows
 
 _CUT = Cut(joiners="_", symbols=False, shortest=2)
 _PUBLISHED_CUT = Cut(joiners="_", symbols=False, shortest=2, marks=False)

@@ -16,8 +16,7 @@ from isogloss.config.limits import MAX_TEXT_CHARACTERS
 from isogloss.errors import InputError, suggestion
 from isogloss.geo.area import Area
 from isogloss.models.card import Card
-from isogloss.text.reader import Reader
-from isogloss.text.reading import Reading
+from isogloss.text.reader import Reader, Reading
 
 PROBABILITY_PREFIX = "p_"
 

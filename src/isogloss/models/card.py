@@ -1,7 +1,8 @@
-"""A model's card: what someone who is handed its folder should know."""
+"""What someone who is handed a model's folder should know: its card, and a transformer's training record."""
 
 import json
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from isogloss.models.kinds import kind_named
@@ -13,6 +14,8 @@ _SCORES = {
     "mean_km": "mean error {:.2f} km",
     "median_km": "median error {:.2f} km",
 }
+
+_NAME = "training.json"
 
 
 @dataclass(frozen=True)
@@ -86,3 +89,11 @@ class Card:
         shown = ", ".join(style.format(scores[name]) for name, style in _SCORES.items() if name in scores)
         caution = ". These posts guided training, so the scores flatter" if self.learned_from_dev else ""
         return f"{shown}, on {scores['n']:,} posts{caution}"
+
+
+def write_record(folder: Path, record: dict[str, Any]) -> None:
+    (folder / _NAME).write_text(json.dumps(record, indent=1), encoding="utf-8")
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    return json.loads((folder / _NAME).read_bytes())

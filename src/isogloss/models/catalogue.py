@@ -2,15 +2,19 @@
 
 from functools import reduce
 from operator import or_
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import ConfigDict, Field
 
 from isogloss.config.experiment import Data, Experiment, Name, is_url, needed_methods
 from isogloss.config.load import Settings, parse_experiment
+from isogloss.config.neural import TransformerRecipe
 from isogloss.errors import InputError
+from isogloss.models.atlas.settings import SHIPPED_WORDS
 from isogloss.models.declaration import Kind, Needs, Output
 from isogloss.models.kinds import kind_named, kind_names
+from isogloss.posts.sample import sample_note
 
 if TYPE_CHECKING:
     Recipe = Any
@@ -76,3 +80,17 @@ def _seems_to_have_points(data: Data) -> bool:
     from isogloss.posts.read import starts_with_points
 
     return all(not is_url(path) and starts_with_points(path, data.text_column) for path in data.train)
+
+
+def has_model_written_words(experiment: ExperimentWithKinds, method: str) -> bool:
+    """The posts are not looked at here: `trainer.train` knows the sample's by their texts."""
+    files = [Path(source.path).resolve() for source in experiment.lexicon.files]
+    in_lexicon = SHIPPED_WORDS in files or bool(sample_note(files))
+    recipe, needs = experiment.methods[method], experiment.needs_of(method)
+    if any(has_model_written_words(experiment, member) for member in needs.members):
+        return True
+    if not isinstance(recipe, TransformerRecipe):
+        return in_lexicon and (needs.vocabulary or needs.word_counts)
+    texts = [text for encoder in experiment.encoders_of(method).values() for text in encoder.text]
+    reads_lexicon = bool(recipe.augment or recipe.contrastive or "dialect" in texts)
+    return (in_lexicon and reads_lexicon) or bool(sample_note(texts))

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
+from isogloss.arrays import one_ahead
 from isogloss.config import Metric
 from isogloss.errors import InputError
 from isogloss.geo.distance import COORDINATES
+from isogloss.models.atlas.model import MapModel
 from isogloss.models.base import PROBABILITY_PREFIX, Model, check_metric, checked_texts
-from isogloss.models.maps.model import MapModel
 from isogloss.tables.gis import Encoding
-from isogloss.threads import one_ahead
 
 _MOST_PROBABILITIES = 10_000_000  # rows × regions, in one chunk
 

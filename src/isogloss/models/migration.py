@@ -11,8 +11,7 @@ from isogloss.geo.area import Area
 from isogloss.geo.cells import Cells
 from isogloss.geo.distance import COORDINATES
 from isogloss.models.card import Card
-from isogloss.text.reader import Reader
-from isogloss.text.reading import Reading
+from isogloss.text.reader import Reader, Reading
 
 Manifest = dict[str, Any]
 

@@ -1,5 +1,6 @@
 """The one way to train a model of any kind: fit it, score it on dev, and give it its card."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Any, get_args
@@ -9,13 +10,13 @@ import pandas as pd
 
 from isogloss.config import Metric
 from isogloss.errors import InputError
+from isogloss.geo.area import Area
 from isogloss.geo.distance import haversine, summarise_km
 from isogloss.models.base import Model
 from isogloss.models.card import Card
 from isogloss.models.declaration import Output, TrainingInputs
 from isogloss.models.kinds import kind_named
-from isogloss.models.metrics import macro_f1
-from isogloss.models.targets import points_of
+from isogloss.models.targets import macro_f1, points_of
 from isogloss.posts.read import read_posts
 from isogloss.posts.reader_learning import learn_reader
 from isogloss.posts.sample import SAMPLE
@@ -109,3 +110,15 @@ def _without_folders(setting: Any) -> Any:
     if isinstance(setting, str) and (setting.startswith(("/", ".", "~")) or setting.count("/") > 1):
         return PurePath(setting).name
     return setting
+
+
+def check_label_needs(
+    posts: pd.DataFrame, area: Area, *, points: Sequence[str], a_map: Sequence[str]
+) -> None:
+    """`points` names the methods that learn from coordinates, and `a_map` all that answer with a point."""
+    unfit = a_map if not area.has_map else points if posts["latitude"].isna().all() else []
+    if unfit:
+        raise InputError(
+            f"These methods need points, and the training posts give only labels: {', '.join(unfit)}. "
+            "Take them, and any that are built on them, out of `run`. Or give the posts coordinates."
+        )

@@ -130,7 +130,7 @@ def _name_numbered_regions(
         return table
     numbers = table[name].to_numpy("int64", na_value=-1)
     if area is None:
-        from isogloss.geo.boundary import build_area
+        from isogloss.geo.boundaries import build_area
 
         order = build_area("italy")
     elif any(region.isdigit() for region in area.regions):

@@ -15,8 +15,8 @@ from isogloss.evaluation import result_paths as paths
 from isogloss.evaluation.comparison import leading_score
 from isogloss.evaluation.result_paths import LEARNING_CURVE
 from isogloss.geo.distance import haversine
+from isogloss.models.card import read_record
 from isogloss.models.targets import labels_of
-from isogloss.models.training_record import read_record
 from isogloss.plot.basemap import BaseMap, base_map
 from isogloss.plot.projection import Projection
 from isogloss.plot.style import BLUE, FAINT, HEAT, INK, LINES, WIDTH, Look

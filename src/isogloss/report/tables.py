@@ -21,10 +21,10 @@ from isogloss.evaluation.scores import SCORES
 from isogloss.files import digest, file_hash
 from isogloss.geo.distance import summarise_km
 from isogloss.models.folder import load
-from isogloss.models.metrics import region_f1
+from isogloss.models.targets import region_f1
 from isogloss.report.contents import PUBLISHED, methods_of
 from isogloss.report.results import MOST_LISTED, OURS, Results, UnavailableError, without_secrets
-from isogloss.text.reading import Reading
+from isogloss.text.reader import Reading
 
 MISTAKES = 15
 CONFUSIONS = 10

@@ -1,5 +1,6 @@
 """Texts as one array of code points, and tables of what each character is."""
 
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from isogloss.arrays import Array
-from isogloss.compiling import compiled
+from isogloss.compiled import compiled
 
 CODE = (1 << 21) - 1  # the bits of a table's entry that hold a code point; those above are flags
 _DESCRIBED = 1 << 31
@@ -21,6 +22,17 @@ _UNSPACED_SCRIPTS = (
     (0xF900, 0xFAFF),
     (0x20000, 0x33FFF),
 )
+
+# Flags, above the bits that hold the character's lower case. A vowel has no accent there: àaaa is one run.
+LETTER, SPACE, DROPPED, DOUBLES, QUOTE, IRREGULAR = (1 << bit for bit in range(21, 27))
+
+_QUOTES = '"“”„‟«»‹›〝〞「」『』'
+_VOWELS = "aeiouyæøœəɛɔıɐɑɒɜɪʊʌʏ"
+EMOJI_STYLES = "\ufe0e\ufe0f"
+_FILLERS = "\u034f\u0640\u115f\u1160\u3164\uffa0"  # they have no sound, and most have no look
+_STRIKES = "\u0332\u0335\u0336"  # that underline or strike out the letter before
+_WHITE_ON_BLACK = {*range(0x1F150, 0x1F16A), *range(0x1F170, 0x1F18A)}  # letters with no compatibility form
+_HANGUL_PARTS = range(0x1100, 0x1200)
 
 
 def is_unspaced(character: str) -> bool:
@@ -78,3 +90,39 @@ def _next_undescribed(entries: Array, codes: Array, start: int) -> int:
         if not entries[code]:
             return start + offset
     return len(codes)
+
+
+def plain_form(character: str) -> str:
+    """Nothing for an invisible character, and `a` for a bold or wide one. Raised letters are dialect."""
+    if unicodedata.category(character) == "Cf" or character in _FILLERS + _STRIKES:
+        return ""
+    if ord(character) in _WHITE_ON_BLACK:
+        return unicodedata.name(character)[-1]
+    if "VARIATION SELECTOR" in unicodedata.name(character, "") and character not in EMOJI_STYLES:
+        return ""
+    tag, plain = (
+        unicodedata.decomposition(character).partition(" ")[0],
+        unicodedata.normalize("NFKC", character),
+    )
+    if tag in ("<super>", "<sub>", "<fraction>"):
+        return character
+    resized = tag in ("<wide>", "<narrow>", "<small>")
+    return plain if resized or plain.isspace() or any(map(str.isalnum, plain)) else character
+
+
+def traits_of(character: str) -> int:
+    lower = character.lower()[0]
+    if character in EMOJI_STYLES:  # too common to be worth the slow way of the irregular
+        return SPACE | DROPPED
+    is_mark, base = unicodedata.category(character)[0] == "M", unicodedata.normalize("NFD", lower)[0]
+    holds = {
+        LETTER: character.isalpha(),
+        SPACE: character.isspace(),
+        DOUBLES: unicodedata.name(base, "").startswith("LATIN") and base not in _VOWELS,
+        QUOTE: character in _QUOTES,
+        IRREGULAR: is_mark
+        or character == "&"
+        or ord(character) in _HANGUL_PARTS
+        or plain_form(character) != character,
+    }
+    return ord(base if base in _VOWELS else lower) | sum(flag for flag, held in holds.items() if held)

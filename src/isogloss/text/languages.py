@@ -12,9 +12,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from isogloss.arrays import Array, aligned
-from isogloss.compiling import compiled, prefetch
-from isogloss.text.hash_index import HashIndex
-from isogloss.text.hashing import ABSENT
+from isogloss.compiled import compiled, prefetch
+from isogloss.text.hashing import ABSENT, HashIndex
 from isogloss.text.tokens import Tokens
 
 POSTS, STANDARD, RANDOM_LETTERS = range(3)  # the first columns; other languages follow

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from isogloss.arrays import Array
-from isogloss.compiling import compiled
+from isogloss.compiled import compiled
 from isogloss.text.characters import CODE, Characters, CharacterTable, as_string, is_unspaced
 from isogloss.text.hashing import BASE, LONGEST, first_in_text, ngram_hashes
 

@@ -10,8 +10,8 @@ from isogloss.arrays import Array
 from isogloss.dialects.post_map import projection_of
 from isogloss.dialects.sites import Coverage, Sites
 from isogloss.geo.distance import COORDINATES
+from isogloss.models.atlas.model import MapModel
 from isogloss.models.base import Model
-from isogloss.models.maps.model import MapModel
 from isogloss.plot.projection import rings_of
 
 _LONG_SIDE = 10_000  # of the frame; whole numbers are then fine enough to zoom in on

@@ -21,10 +21,9 @@ from isogloss.dialects.variants import DEEPER, LIFTS, TINTS, VariantMap
 from isogloss.dialects.words import SIGNIFICANT, RegionalWords
 from isogloss.errors import InputError
 from isogloss.geo.distance import COORDINATES
+from isogloss.models.atlas.model import MapModel
 from isogloss.models.atlas.usage import NOWHERE, counted_words
 from isogloss.models.base import Model
-from isogloss.models.baselines import Constant
-from isogloss.models.maps.model import MapModel
 from isogloss.plot.style import DISTINCT, DIVERGING, HEAT, PALE
 from isogloss.web.scene import Backdrop, Scene, mark, ramp, swatches, tint
 
@@ -64,7 +63,7 @@ class Abilities:
         guess = model.guess(["warm up"])
         self.gives_points = model.area.has_map and guess.points is not None
         self.gives_regions = guess.region_probabilities is not None
-        self.reads_text = not isinstance(getattr(model, "base", model), Constant)
+        self.reads_text = getattr(model, "base", model).kind not in ("most_frequent", "centroid")
         self.explains = atlas_of(model) is not None
         self.sites, self.no_counts = None, f"The model {self.name} counts no words. An atlas does."
         if self.explains:

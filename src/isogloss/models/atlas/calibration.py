@@ -1,4 +1,4 @@
-"""From scores to honest probabilities: temperature scaling, with a temperature for each text."""
+"""Honest answers: temperature scaling for the probabilities, and conformal bounds for the 80% promise."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,14 +8,38 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from isogloss.arrays import Array
+from isogloss.compiled import product
 from isogloss.geo.cells import Cells
-from isogloss.geo.coverage import LOG_KNOTS
-from isogloss.models.maps.mixing import fit_weights, softmax
-from isogloss.products import product
+from isogloss.geo.distance import weighted_quantile
+from isogloss.models.atlas.mixing import fit_weights, softmax
+from isogloss.models.atlas.table import length_of
+
+COVERAGE = 0.8
+_KNOT_WORDS = np.array([2, 8, 32, 128, 512])
+_BORROWED_POSTS = 20  # at each length, all the other lengths count for so many posts
 
 _BLUR_WIDTH = 0.4
 _LEAST_SHARPNESS = 0.1  # far outside what was fitted, the line could cross zero and turn the map over
 _STANDARD_SCORES = (0.1, 0.35)  # between these dialect scores, a text ceases to count as standard
+
+
+LOG_KNOTS = np.log(length_of(_KNOT_WORDS))
+
+
+def at_lengths(values: Array, lengths: Array) -> Array:
+    """For texts of these lengths, the line through one value for each knot, or one value for all."""
+    return np.asarray(np.interp(np.log(lengths), LOG_KNOTS, np.broadcast_to(values, LOG_KNOTS.shape)))
+
+
+def conformal_bounds(scores: Array, lengths: Array, weights: Array) -> Array:
+    """For each knot, the value that a new text's score stays within, `COVERAGE` of the time."""
+    level, bounds = min(COVERAGE * (1 + 1 / weights.sum()), 1), []
+    for knot in np.eye(len(LOG_KNOTS)):
+        nearness = at_lengths(knot, lengths) + _BORROWED_POSTS / weights.sum()
+        bounds.append(weighted_quantile(scores, level, weights * nearness))
+    return np.array(bounds)
+
+
 _BENDS = LOG_KNOTS[1:-1]
 
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from isogloss.arrays import Array, SparseRows, row_blocks
-from isogloss.compiling import compiled, compiled_in_any_order, prefetch
+from isogloss.compiled import compiled, compiled_in_any_order, exp, prefetch
 from isogloss.geo.cells import Cells
-from isogloss.models.atlas.documents import Examples, shares_of_places
-from isogloss.models.atlas.features import Corpus
-from isogloss.models.atlas.selection import Selection
+from isogloss.models.atlas.counts import Examples, shares_of_places
+from isogloss.models.atlas.features import Corpus, Selection
 from isogloss.models.atlas.settings import FeatureKind, Settings
-from isogloss.models.maps.mixing import softmax_in_place
+
+_PATTERN_WIDTH = 0.5
 
 _FEWEST_PATTERNS, _MOST_PATTERNS, _CELLS_FOR_A_PATTERN = 32, 64, 6
 _MOST_DRAWS = 600_000
@@ -19,6 +19,16 @@ _VECTOR_RATE, _PATTERN_RATE = 0.2, 0.2
 _NGRAM_BOOST = 1.4  # an n-gram counts for little in a text, and would be slow to learn
 _LONG_SQUARE = 100  # a text whose vector is longer moves the patterns less, so that they cannot blow up
 _NEIGHBOUR_SHARE = 0.3
+
+
+def broad_patterns(cells: Cells) -> Array:
+    """The broad ways in which a word's use can vary over an area, such as from north to south.
+
+    Cells × the kernel's principal components, the broadest first. Each has mean 0 and variance 1 over posts.
+    """
+    roots, centring = np.sqrt(cells.prior)[:, None], np.eye(len(cells)) - cells.prior
+    vectors = np.linalg.eigh(roots * (centring @ cells.kernel(_PATTERN_WIDTH) @ centring.T) * roots.T)[1]
+    return np.asarray(vectors[:, :0:-1] / roots, np.float32)
 
 
 class EmbeddingMaps:
@@ -151,9 +161,22 @@ def _write_errors(
     for unit, amount in enumerate(hidden):
         for cell in range(len(errors)):
             errors[cell] += amount * patterns[unit, cell]
-    softmax_in_place(errors)
+    _softmax_in_place(errors)
     for cell in range(len(errors)):
         errors[cell] = pace * (target[cell] - errors[cell])
+
+
+@compiled_in_any_order
+def _softmax_in_place(scores: Array) -> None:
+    top, total = scores[0], np.float32(0)
+    for cell in range(len(scores)):
+        top = max(top, scores[cell])
+    for cell in range(len(scores)):
+        scores[cell] = exp(scores[cell] - top)
+        total += scores[cell]
+    scale = np.float32(1) / total
+    for cell in range(len(scores)):
+        scores[cell] *= scale
 
 
 @compiled_in_any_order

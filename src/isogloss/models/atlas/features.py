@@ -11,15 +11,15 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from isogloss.arrays import Array, Sparse
-from isogloss.geo.coverage import length_of
+from isogloss.arrays import Array, Sparse, SparseRows
+from isogloss.compiled import sparse_product
 from isogloss.models.atlas.settings import FeatureKind, Settings
-from isogloss.models.atlas.table import ngram_weights
-from isogloss.posts.sharing import Users
+from isogloss.models.atlas.table import length_of, ngram_weights
+from isogloss.posts.privacy import Users
 from isogloss.text.hashing import ABSENT, NGRAM_SIZES
-from isogloss.text.reading import Reading, Texts
+from isogloss.text.matrix import WordMatrix, by_rows
+from isogloss.text.reader import Reading, Texts
 from isogloss.text.tokens import CUT
-from isogloss.text.vocabulary import Vocabulary, by_rows
 
 _LEAST_COUNT = 2  # of a pair or an n-gram
 _LONGEST_SHORT_NGRAM = 3
@@ -68,7 +68,7 @@ class Corpus:
         One that is in no public text is kept only if several people used it.
         """
         is_counted = (is_public | users.are_any).astype(np.float32)
-        vocabulary = Vocabulary.of(
+        vocabulary = WordMatrix.of(
             pd.concat([pd.Series(texts, dtype="str"), pd.Series([" ".join(standard)], dtype="str")]),
             reading,
             CUT,
@@ -116,7 +116,7 @@ class Corpus:
         return users.of_columns(self.texts).of_columns(self.spelling).are_several
 
 
-def _worth_spelling(vocabulary: Vocabulary, is_counted: Array, is_spared: Array) -> Vocabulary:
+def _worth_spelling(vocabulary: WordMatrix, is_counted: Array, is_spared: Array) -> WordMatrix:
     """Without the pairs that cannot be features, and without the rarest terms of a very large corpus.
 
     Those would take most of the memory, and add little. The words of the texts that are spared all stay.
@@ -134,7 +134,7 @@ def _commonest(counts: Array) -> Array:
     return is_common
 
 
-def _every_feature(vocabulary: Vocabulary) -> tuple[Features, Sparse]:
+def _every_feature(vocabulary: WordMatrix) -> tuple[Features, Sparse]:
     """The words, the pairs and all the words' n-grams; and terms × features of how often each holds each."""
     word_count = len(vocabulary.lengths)
     term_count = word_count + len(vocabulary.pairs.hashes)
@@ -167,3 +167,38 @@ def _with_ngrams_times(spelling: Sparse, factors: Array, features: Features) -> 
     is_ngram = features.kinds[spelling.indices] >= FeatureKind.SHORT_NGRAM
     spelling.data *= np.where(is_ngram, np.repeat(factors, np.diff(spelling.indptr)), 1).astype(np.float32)
     return spelling
+
+
+def narrow(matrix: Sparse) -> tuple[Sparse, Array]:
+    """A CSR matrix without its empty columns, and the indices of those that are left."""
+    is_used = np.bincount(matrix.indices, minlength=matrix.shape[1]) > 0
+    columns = (np.cumsum(is_used, dtype=matrix.indices.dtype) - 1)[matrix.indices]
+    used = np.flatnonzero(is_used)
+    return sparse.csr_array((matrix.data, columns, matrix.indptr), (matrix.shape[0], len(used))), used
+
+
+@dataclass(frozen=True)
+class Selection:
+    texts: Sparse  # texts × terms, each row divided by its text's length
+    spelling: Sparse  # terms × `features`
+    features: Array  # their numbers in the corpus, rising
+    kinds: Array
+
+    @classmethod
+    def of(cls, corpus: Corpus, rows: Array) -> Self:
+        texts, terms = narrow(sparse.diags_array(1 / corpus.lengths[rows]) @ corpus.texts[rows])
+        spelling, features = narrow(corpus.weighted_spelling(terms))
+        return cls(texts, spelling, features, corpus.features.kinds[features])
+
+    def of_kind(self, kind: FeatureKind) -> Self:
+        own = slice(*np.searchsorted(self.kinds, [kind, kind + 1]))
+        spelling = self.spelling[:, own]
+        terms = np.flatnonzero(np.diff(spelling.indptr))
+        return type(self)(self.texts[:, terms], spelling[terms], self.features[own], self.kinds[own])
+
+    def sums(self, rows_of_features: Array, factors: Array | None = None) -> Array:
+        """For each text, the weighted sum of its features' rows, each times the feature's factor."""
+        spelling = SparseRows.of(self.spelling)
+        if factors is not None:
+            spelling = spelling._replace(values=spelling.values * factors[spelling.columns])
+        return sparse_product(SparseRows.of(self.texts), sparse_product(spelling, rows_of_features))

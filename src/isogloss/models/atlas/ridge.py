@@ -7,9 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from isogloss.arrays import Array, row_blocks
-from isogloss.models.atlas.documents import Documents
-from isogloss.models.atlas.features import Corpus
-from isogloss.models.atlas.selection import Selection, narrow
+from isogloss.models.atlas.counts import Documents
+from isogloss.models.atlas.features import Corpus, Selection, narrow
 from isogloss.models.atlas.settings import Settings
 
 _PSEUDO_DOCUMENTS = 20

@@ -1,7 +1,15 @@
-"""What was chosen once, on dev posts, for every corpus. A benchmark varies it to show each part's worth."""
+"""What was chosen once, on dev posts, for every corpus; and the files that the atlas brings along."""
 
 from dataclasses import dataclass
 from enum import IntEnum
+
+from isogloss.files import RESOURCES
+from isogloss.posts.sample import SAMPLE
+
+MORE_POSTS = RESOURCES / "posts" / "italy.tsv"  # not in the sample, which slower methods train on too
+SHIPPED_POSTS = [SAMPLE / "train.tsv", MORE_POSTS]  # the sample's dev and test posts stay unseen
+WRITTEN_POSTS = [SAMPLE / f"{split}.tsv" for split in ("dev", "test", "train")]
+SHIPPED_WORDS = RESOURCES / "words" / "italy.tsv"
 
 
 class FeatureKind(IntEnum):

@@ -3,19 +3,25 @@
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from isogloss.arrays import LINE_BYTES, Array, aligned
-from isogloss.compiling import compiled, prefetch
-from isogloss.geo.coverage import length_of
-from isogloss.text.hash_index import HashIndex
-from isogloss.text.hashing import ABSENT, NGRAM_SIZES, first_in_text, pair_hashes
+from isogloss.arrays import LINE_BYTES, Array, aligned, row_blocks
+from isogloss.compiled import compiled, prefetch
+from isogloss.text.hashing import ABSENT, NGRAM_SIZES, HashIndex, first_in_text, pair_hashes, scrambled
 from isogloss.text.tokens import Tokens
 
+if TYPE_CHECKING:
+    from isogloss.models.atlas.features import Corpus
+
 _ROWS_AHEAD = 20
+
+
+def length_of(words: Array) -> Array:
+    """What a text's scores are divided by: evidence grows more slowly than the number of distinct words."""
+    return np.sqrt(words + 1, dtype=np.float32)
 
 
 def ngram_weights(letters: Array) -> Array:
@@ -117,3 +123,29 @@ def _add_rows(
             target, weight = sum_of_token[tokens[entry]], weights[entry] * scales[row]
             for cell in range(cells):
                 sums[target, cell] += weight * np.float32(levels[row, cell])
+
+
+def collapse(corpus: "Corpus", feature_maps: Array, prior: Array) -> Table:
+    """The model is linear, so sums can be made now that prediction would make again for every post.
+
+    A word's row takes in its n-grams, and an n-gram's row its prefixes. Each row is then centred, and
+    quantised to 8 bits.
+    """
+    features = corpus.features
+    word_spelling = corpus.word_spelling()
+    levels, scales = np.empty(feature_maps.shape, np.int8), np.empty(len(feature_maps), np.float32)
+    for rows in row_blocks(len(levels)):
+        block = feature_maps[rows].copy()
+        if rows.start < word_spelling.shape[0]:  # words come first
+            spelled = word_spelling[rows]
+            block[: spelled.shape[0]] = spelled @ feature_maps
+        prefixes = features.prefixes[rows].copy()
+        while len(longer := np.flatnonzero(prefixes != ABSENT)):
+            block[longer] += feature_maps[prefixes[longer]]
+            prefixes[longer] = features.prefixes[prefixes[longer]]
+        block -= (block @ prior.astype(np.float32))[:, None]
+        scales[rows] = np.abs(block).max(axis=1) / 127 + 1e-20
+        levels[rows] = np.rint(block / scales[rows, None])
+    # In the order of their hashes, the rows do not tell which post came first.
+    keys, order = np.unique(scrambled(features.hashes), return_index=True)
+    return Table(keys, levels[order], scales[order])

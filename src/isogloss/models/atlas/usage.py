@@ -16,7 +16,7 @@ import pandas as pd
 
 from isogloss.arrays import Array, Sparse
 from isogloss.geo.distance import haversine
-from isogloss.text.reading import Reading, Texts, chunks
+from isogloss.text.reader import Reading, Texts, chunks
 from isogloss.text.tokens import Cut, Tokens
 
 MIN_POSTS = 5  # different ones, for a word to be kept

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from isogloss.models.atlas.shipped import MORE_POSTS, SHIPPED_WORDS, WRITTEN_POSTS
+from isogloss.models.atlas.settings import MORE_POSTS, SHIPPED_WORDS, WRITTEN_POSTS
 from isogloss.models.declaration import Growth, Kind, Needs, Output, TrainingInputs
 
 
@@ -34,12 +34,12 @@ class AtlasKind(Kind):
         return set(Output)
 
     def adds_model_written_text(self, inputs: TrainingInputs) -> bool:
-        from isogloss.models.atlas.knowledge import is_in_italy
+        from isogloss.models.atlas.sources import is_in_italy
 
         return bool(inputs.recipe.shipped) and is_in_italy(inputs.area)
 
     def fit(self, inputs: TrainingInputs) -> Any:
-        from isogloss.models.atlas.training import train_atlas
+        from isogloss.models.atlas.train import train_atlas
 
         return train_atlas(
             inputs.posts,

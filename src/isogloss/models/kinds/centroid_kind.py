@@ -1,8 +1,33 @@
-"""The organisers' baseline for points: their mean."""
+"""The organisers' baseline for points: the mean of the training posts' points, whatever the text."""
 
-from typing import Any
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
 
+import numpy as np
+
+from isogloss.arrays import Array
+from isogloss.geo.area import Area
+from isogloss.models.base import Guess, Model
 from isogloss.models.declaration import Kind, Needs, Output, TrainingInputs
+from isogloss.models.targets import labelled, located_points
+
+
+@dataclass
+class Centroid(Model):
+    kind = "centroid"
+    area: Area
+    point: Array
+
+    def guess(self, texts: list[str]) -> Guess:
+        return Guess(points=np.tile(self.point, (len(texts), 1)))
+
+    def write(self, folder: Path) -> None:
+        np.save(folder / "answer.npy", self.point)
+
+    @classmethod
+    def read(cls, folder: Path, area: Area) -> Self:
+        return cls(area, np.load(folder / "answer.npy"))
 
 
 class CentroidKind(Kind):
@@ -15,12 +40,11 @@ class CentroidKind(Kind):
     def gives(self, recipe: Any, members: list[set[Output]]) -> set[Output]:
         return {Output.POINTS}
 
-    def fit(self, inputs: TrainingInputs) -> Any:
-        return self.model_class().fit(inputs.posts, inputs.area)
+    def fit(self, inputs: TrainingInputs) -> Model:
+        _, points = located_points(labelled(inputs.posts), inputs.area)
+        return Centroid(inputs.area, points.mean(axis=0))
 
-    def model_class(self) -> Any:
-        from isogloss.models.baselines import Centroid
-
+    def model_class(self) -> type[Model]:
         return Centroid
 
 

@@ -1,8 +1,33 @@
-"""The organisers' baseline for regions: the commonest one."""
+"""The organisers' baseline for regions: the commonest one, whatever the text."""
 
-from typing import Any
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
 
+import numpy as np
+
+from isogloss.arrays import Array
+from isogloss.geo.area import Area
+from isogloss.models.base import Guess, Model
 from isogloss.models.declaration import Kind, Output, TrainingInputs
+from isogloss.models.targets import labelled
+
+
+@dataclass
+class MostFrequent(Model):
+    kind = "most_frequent"
+    area: Area
+    shares: Array  # of the training posts, for each region
+
+    def guess(self, texts: list[str]) -> Guess:
+        return Guess(region_probabilities=np.tile(self.shares, (len(texts), 1)))
+
+    def write(self, folder: Path) -> None:
+        np.save(folder / "answer.npy", self.shares)
+
+    @classmethod
+    def read(cls, folder: Path, area: Area) -> Self:
+        return cls(area, np.load(folder / "answer.npy"))
 
 
 class MostFrequentKind(Kind):
@@ -12,12 +37,12 @@ class MostFrequentKind(Kind):
     def gives(self, recipe: Any, members: list[set[Output]]) -> set[Output]:
         return {Output.REGIONS}
 
-    def fit(self, inputs: TrainingInputs) -> Any:
-        return self.model_class().fit(inputs.posts, inputs.area)
+    def fit(self, inputs: TrainingInputs) -> Model:
+        area = inputs.area
+        regions = area.region_indices(labelled(inputs.posts)["region"])
+        return MostFrequent(area, np.bincount(regions, minlength=len(area.regions)) / len(regions))
 
-    def model_class(self) -> Any:
-        from isogloss.models.baselines import MostFrequent
-
+    def model_class(self) -> type[Model]:
         return MostFrequent
 
 

@@ -21,9 +21,9 @@ from torch import Tensor, nn
 from isogloss.arrays import Array
 from isogloss.errors import InputError
 from isogloss.files import atomic
+from isogloss.models.card import write_record
 from isogloss.models.neural.forward import has_bert_layers, token_states
 from isogloss.models.neural.tokenizer import Pieces, Tokens
-from isogloss.models.training_record import write_record
 
 # What transformers says while loading is about heads that we never use. Real gaps are checked at fetch.
 transformers.logging.set_verbosity_error()

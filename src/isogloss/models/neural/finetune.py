@@ -18,7 +18,6 @@ from isogloss.errors import InputError
 from isogloss.files import file_hash, save_text
 from isogloss.geo.area import Area
 from isogloss.geo.distance import COORDINATES, haversine, summarise_km
-from isogloss.models.metrics import cost, macro_f1
 from isogloss.models.neural import loop
 from isogloss.models.neural.encoders import Encoder, pieces_in
 from isogloss.models.neural.forward import read_all, tensors, text_states
@@ -37,7 +36,7 @@ from isogloss.models.neural.heads import (
 from isogloss.models.neural.loop import Dev, DivergedError, Objective, fingerprint, own_state
 from isogloss.models.neural.prediction import IntegerBert, Transformer, gains_from_integers
 from isogloss.models.neural.tokenizer import Tokens
-from isogloss.models.targets import points_of
+from isogloss.models.targets import cost, macro_f1, points_of
 
 logger = logging.getLogger(__name__)
 

@@ -30,9 +30,9 @@ from isogloss.arrays import Array
 from isogloss.config.neural import Pretraining, Training
 from isogloss.errors import InputError
 from isogloss.files import code_digest
-from isogloss.models.metrics import cost
 from isogloss.models.neural.forward import hardware, has_bert_layers, tensors
 from isogloss.models.neural.tokenizer import Batch, Tokens
+from isogloss.models.targets import cost
 
 logger = logging.getLogger(__name__)
 

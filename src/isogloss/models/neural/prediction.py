@@ -12,11 +12,11 @@ from torch.nn import functional
 from isogloss.arrays import Array
 from isogloss.geo.area import Area
 from isogloss.models.base import Guess, Model
+from isogloss.models.card import read_record
 from isogloss.models.neural.encoders import Encoder
 from isogloss.models.neural.forward import embedded, hardware, has_bert_layers, read_all
 from isogloss.models.neural.heads import Head
 from isogloss.models.neural.tokenizer import Tokens
-from isogloss.models.training_record import read_record
 
 _MIN_WIDTH = 256  # in a narrower network, rounding takes about as long as it saves
 _WEIGHT_STEPS = 63  # 7 bits: AVX2 adds pairs of products in 16 bits, which 8-bit weights would overflow

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from isogloss.arrays import Array
-from isogloss.geo.area import MIN_POPULATION, Area, is_real_name
+from isogloss.geo.area import Area
 from isogloss.geo.distance import COORDINATES
 from isogloss.geo.names import speller
-from isogloss.models.atlas.settings import Settings, Smoothing
-from isogloss.models.atlas.shipped import SHIPPED_POSTS, SHIPPED_WORDS, WRITTEN_POSTS
+from isogloss.geo.towns import MIN_POPULATION, is_real_name
+from isogloss.models.atlas.settings import SHIPPED_POSTS, SHIPPED_WORDS, WRITTEN_POSTS, Settings, Smoothing
 from isogloss.models.targets import points_of
 from isogloss.posts.read import read_posts
-from isogloss.text.reading import Reading
+from isogloss.text.reader import Reading
 from isogloss.text.tokens import CUT
 
 _MIN_REAL_POSTS = 50
@@ -35,34 +35,32 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Knowledge:
+class Sources:
     posts: pd.DataFrame  # those that count as the user's own
     is_written: Array  # for each of them: it is from the sample, and so nobody's secret
-    sources: list[Source]
+    others: list[Source]
 
     def unseen(self, posts: pd.DataFrame) -> pd.DataFrame:
         """Those of the posts that no source holds."""
-        known = [
-            text for source in self.sources if source.are_posts for text in source.table["text"].tolist()
-        ]
+        known = [text for source in self.others if source.are_posts for text in source.table["text"].tolist()]
         return posts[~posts["text"].isin(known)]
 
     def guides(self, area: Area) -> Array:
         """More points that shape the cells, where the user's own posts are few."""
         points = np.vstack(
-            [np.empty((0, 2)), *(points_of(each.table) for each in self.sources if each.are_posts)]
+            [np.empty((0, 2)), *(points_of(each.table) for each in self.others if each.are_posts)]
         )
         return area.unwrap(points[area.locate(points)[1] < _COAST_KM])
 
 
-def gather(
+def gather_sources(
     posts: pd.DataFrame,
     area: Area,
     reading: Reading,
     words: pd.DataFrame | None,
     shipped: bool,
     settings: Settings,
-) -> Knowledge:
+) -> Sources:
     """`words` has `region, word, count` from dialect text. `shipped` allows what comes with the package."""
     sources, is_written = [], np.zeros(len(posts), bool)
     if is_in_italy(area):
@@ -90,7 +88,7 @@ def gather(
         )
     if shipped and settings.town_names and len(area.towns) and not reading.hidden_places:
         sources.append(_source(_town_names(area, reading), settings.town_names))
-    return Knowledge(posts, is_written, [source for source in sources if len(source.table)])
+    return Sources(posts, is_written, [source for source in sources if len(source.table)])
 
 
 def is_in_italy(area: Area) -> bool:

@@ -7,14 +7,13 @@ import pytest
 from isogloss.config.experiment import AtlasRecipe
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
-from isogloss.models.atlas.knowledge import gather
-from isogloss.models.atlas.settings import Settings
-from isogloss.models.atlas.shipped import MORE_POSTS, WRITTEN_POSTS
-from isogloss.models.atlas.training import train_atlas
+from isogloss.models.atlas.settings import MORE_POSTS, WRITTEN_POSTS, Settings
+from isogloss.models.atlas.sources import gather_sources
+from isogloss.models.atlas.train import train_atlas
 from isogloss.posts.groups import Groups
 from isogloss.posts.read import read_posts
 from isogloss.posts.sample import SAMPLE
-from isogloss.text.reading import Reading
+from isogloss.text.reader import Reading
 
 PLAIN = AtlasRecipe(cells=24, shipped=False)
 
@@ -55,7 +54,7 @@ def test_dev_posts_are_never_counted(italy):
 def test_the_samples_dev_and_test_posts_stay_unseen(italy, own_posts):
     own = invented_posts(italy, [f"post {number}" for number in range(own_posts)], ["Lazio"] * own_posts)
     listed = pd.concat([read_posts(SAMPLE / "train.tsv", italy), own])
-    knowledge = gather(listed, italy, Reading(), None, True, Settings())
+    knowledge = gather_sources(listed, italy, Reading(), None, True, Settings())
     posts = knowledge.posts
     texts = pd.concat([posts["text"], *(source.table["text"] for source in knowledge.sources)])
     assert not read_posts([SAMPLE / "dev.tsv", SAMPLE / "test.tsv"])["text"].isin(texts).any()

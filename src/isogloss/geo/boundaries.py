@@ -1,30 +1,35 @@
-"""From a boundary file, or countries' codes, to an area."""
+"""From a boundary file, or from the world's countries as shipped, to an area."""
 
 import logging
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-import geopandas
 import numpy as np
 import pandas as pd
 import shapely
-from pyogrio.errors import DataLayerError, DataSourceError
-from pyproj.exceptions import ProjError
 
-from isogloss.config.areas import boundary_path, country_codes
+from isogloss.arrays import Array
+from isogloss.config.areas import WORLD, boundary_path, country_codes
 from isogloss.errors import InputError, suggestion
-from isogloss.geo.area import Area
-from isogloss.geo.assembly import assemble_area
-from isogloss.geo.meridian import mend_jumps, polygons_of, unwrap_shapes
-from isogloss.geo.world import named_apart, world
+from isogloss.geo.area import Area, containing
+from isogloss.geo.distance import COORDINATES, weighted_quantile
+from isogloss.geo.mask import LandMask
+from isogloss.geo.meridian import mend_jumps, polygons_of, unwrap, unwrap_shapes
+from isogloss.geo.names import region_key
+from isogloss.geo.towns import gazetteer
 
 logger = logging.getLogger(__name__)
 
 # Where ISTAT, geoBoundaries, GADM and Eurostat keep a unit's name.
 _NAME_COLUMNS = ("region", "den_reg", "shapename", "name_1", "nuts_name", "name")
+_NEIGHBOUR_SHARE = 0.05
+_COAST_DEGREES = 0.03  # coarse outlines leave many ports in the sea
 _ISLET_SHARE = 0.01  # of the land: a smaller shape with no name is left out
 _APART_DEGREES = 1
+
+_OFFSHORE_DEGREES = 1.0  # the outlines are coarse, and lack the smallest islands
 
 
 def build_area(area: str | Path, region_column: str | None = None) -> Area:
@@ -40,6 +45,10 @@ def build_area(area: str | Path, region_column: str | None = None) -> Area:
 
 
 def _read_regions(path: Path, region_column: str | None) -> Any:
+    import geopandas  # slow to import, and an area from the posts does without it
+    from pyogrio.errors import DataLayerError, DataSourceError
+    from pyproj.exceptions import ProjError
+
     try:
         layers = {name: units for name, units in _read_layers(path) if len(units)}
     except (DataSourceError, DataLayerError, ProjError, shapely.errors.ShapelyError, ValueError) as error:
@@ -56,6 +65,8 @@ def _read_regions(path: Path, region_column: str | None) -> Any:
 
 
 def _read_layers(path: Path) -> Iterator[tuple[str, Any]]:
+    import geopandas
+
     if path.suffix.lower() in (".parquet", ".geoparquet"):
         yield path.stem, _polygons(geopandas.read_parquet(path))
         return
@@ -167,3 +178,80 @@ def _tell_of_namesakes(path: Path, named: Any) -> None:
             path.name,
             ", ".join(apart[:3]) + (f" and {len(apart) - 3:,} more" if apart[3:] else ""),
         )
+
+
+@cache
+def world() -> pd.DataFrame:
+    """One row for each division: `name, aliases, country, country_name, geometry`."""
+    table = pd.read_parquet(WORLD)
+    return table.assign(geometry=shapely.from_wkb(table["geometry"]))
+
+
+def named_apart(divisions: pd.DataFrame) -> pd.DataFrame:
+    """Add the country's code to a name that two countries have: Limburg (BE) and Limburg (NL)."""
+    shared = divisions["name"].map(region_key).duplicated(keep=False)
+    longer = divisions["name"] + " (" + divisions["country"] + ")"
+    return divisions.assign(name=divisions["name"].mask(shared, longer))
+
+
+def divisions_at(points: Array) -> Array:
+    """The row of `world()` that each point lies in or just off, or -1 for a point on the open sea."""
+    shapes = world()["geometry"].to_numpy()
+    found = containing(shapes, points)
+    offshore = np.flatnonzero(found < 0)
+    spots, spot_of = np.unique(points[offshore].round(1), axis=0, return_inverse=True)
+    parts, owners = shapely.get_parts(shapes, return_index=True)
+    near, part = shapely.STRtree(parts).query_nearest(
+        shapely.points(spots[:, ::-1]), max_distance=_OFFSHORE_DEGREES, all_matches=False
+    )
+    nearest = np.full(len(spots), -1)
+    nearest[near] = owners[part]
+    found[offshore] = nearest[spot_of]
+    return found
+
+
+def assemble_area(name: str, regions: pd.DataFrame) -> Area:
+    """`regions` has one row for each: its `name`, its `geometry` in degrees, and perhaps `aliases`."""
+    regions = regions.sort_values("name")
+    names, shapes = regions["name"].tolist(), unwrap_shapes(regions["geometry"].to_numpy())
+    shapely.prepare(shapes)
+    mask = LandMask.rasterise(shapes)
+    towns, owners = towns_within(shapes)
+    points, people = towns[COORDINATES].to_numpy(), towns["population"].to_numpy()
+    centres = [
+        _centre(shape, points[owners == row], people[owners == row]) for row, shape in enumerate(shapes)
+    ]
+    others = zip(names, regions.get("aliases", []), strict=False)
+    aliases = {region: list(spellings) for region, spellings in others if len(spellings)}
+    outlines = shapely.to_geojson(shapes).tolist()
+    return Area(name, names, outlines, mask.rectify(np.array(centres)), mask, towns, aliases)
+
+
+def towns_within(shapes: Array) -> tuple[pd.DataFrame, Array]:
+    """The towns, largest first, and for each the index of its shape (-1 for a port just outside)."""
+    west, south, east, north = shapely.total_bounds(shapes) + _COAST_DEGREES * pd.Series([-1, -1, 1, 1])
+    towns = gazetteer()
+    towns = towns.assign(longitude=unwrap(towns[COORDINATES].to_numpy(), (west + east) / 2)[:, 1])
+    towns = towns[towns["latitude"].between(south, north) & towns["longitude"].between(west, east)]
+    towns = towns.sort_values(["population", "name"], ascending=[False, True])
+    spots = shapely.points(towns["longitude"], towns["latitude"])
+    near = shapely.STRtree(spots).query(shapes, predicate="dwithin", distance=_COAST_DEGREES)[1]
+    towns = towns.iloc[sorted(set(near))]
+    owners = containing(shapes, towns[COORDINATES].to_numpy())
+    # A country with few of the area's towns, and few of its own in the area, is only a neighbour.
+    inside = towns[owners >= 0]
+    here = (inside if len(inside) else towns)["countrycode"].value_counts()
+    in_all = gazetteer()["countrycode"].value_counts()
+    countries = here.index[here >= _NEIGHBOUR_SHARE * in_all[here.index].clip(upper=len(towns))]
+    kept = towns["countrycode"].isin(countries).to_numpy()
+    towns = towns[kept].drop(columns="countrycode").reset_index(drop=True)
+    return towns.assign(aliases=pd.Series(towns["aliases"].tolist(), dtype=object)), owners[kept]
+
+
+def _centre(shape: Any, towns: Array, people: Array) -> Any:
+    """Where a region's people are: the median of its towns by population, if that lies in the region."""
+    if not len(towns):
+        spot = shape.representative_point()
+        return spot.y, spot.x
+    median = weighted_quantile(towns, 0.5, people + 1)
+    return median if shapely.intersects_xy(shape, median[1], median[0]) else towns[0]

@@ -8,9 +8,8 @@ import pandas as pd
 from scipy import sparse
 
 from isogloss.arrays import Array, Sparse
-from isogloss.text.hash_index import HashIndex
-from isogloss.text.hashing import LONGEST, first_in_text, ngram_hashes, pair_hashes, scrambled
-from isogloss.text.reading import Reading, Texts, chunks
+from isogloss.text.hashing import LONGEST, HashIndex, first_in_text, ngram_hashes, pair_hashes, scrambled
+from isogloss.text.reader import Reading, Texts, chunks
 from isogloss.text.tokens import Cut
 
 _CHUNK_CHARACTERS = 1 << 22
@@ -35,7 +34,7 @@ class Occurrences:
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class WordMatrix:
     words: Occurrences  # in the order of their first occurrence
     pairs: Occurrences  # of neighbouring words, that two texts have; empty unless asked for
     letters: Array  # the words' folded letters, end to end

@@ -1,5 +1,6 @@
-"""Learning which languages the training posts are in. `text.languages` says how the result is used."""
+"""Learning which languages the training posts are in. `languages` says how the result is used."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import Self
@@ -8,15 +9,12 @@ import numpy as np
 import pandas as pd
 
 from isogloss.arrays import Array, Sparse
-from isogloss.posts.groups import Groups
-from isogloss.posts.sharing import shared_columns
-from isogloss.posts.splits import folds
 from isogloss.text.hashing import scrambled
 from isogloss.text.languages import DIALECT_STEPS, MOST_NATS, NATS, POSTS, RANDOM_LETTERS, STANDARD, Languages
-from isogloss.text.reading import Reading
+from isogloss.text.matrix import WordMatrix, by_rows
+from isogloss.text.reader import Reading
+from isogloss.text.standard import COMMON_WORDS, as_typed, known_languages, word_list
 from isogloss.text.tokens import CUT
-from isogloss.text.vocabulary import Vocabulary, by_rows
-from isogloss.text.word_lists import COMMON_WORDS, as_typed, known_languages, word_list
 
 _STANDARD_WORDS = 60_000
 _OTHER_WORDS, _STORED_FREQUENCY = 8000, 4e-5
@@ -31,24 +29,29 @@ _DIALECT_NATS = 3.2  # a word of the dialect is this much commoner in the posts 
 _TURNED_AWAY = 0.015  # of the training posts, at most
 _LOWEST_LEAD = -3.2  # any lower, and gibberish passes; with a standard language, posts seldom need it
 _LANGUAGE_SHARE = 0.05  # of the posts: a language that fits so many best is one of theirs
-_HELD_OUT_POSTS = 3000
-_FOLDS = 5
+HELD_OUT_POSTS = 3000
 
 
-def learn_languages(texts: list[str], groups: Groups, reading: Reading, standard: str | None) -> Languages:
-    others = [code for code in _in_same_script(texts[:_HELD_OUT_POSTS], reading) if code != standard]
+def learn_languages(
+    texts: list[str],
+    reading: Reading,
+    standard: str | None,
+    frequencies_in: Callable[[Sparse, Array], Array],
+    folds: list[tuple[Array, Array]],
+) -> Languages:
+    """`frequencies_in` gives the words' frequencies in some rows of a matrix of texts × words.
+
+    Each of the `folds` has the rows to learn from, and those to hold out.
+    """
+    others = [code for code in _in_same_script(texts[:HELD_OUT_POSTS], reading) if code != standard]
     lists = [as_typed(word_list(code, _OTHER_WORDS)) for code in others]
     lists.insert(0, word_list(standard, _STANDARD_WORDS) if standard else word_list("en", 0))
-    vocabulary = Vocabulary.of([*texts, *(word for own in lists for word in own.words)], reading, CUT)
+    vocabulary = WordMatrix.of([*texts, *(word for own in lists for word in own.words)], reading, CUT)
     posts, listed = vocabulary.words.matrix[: len(texts)], vocabulary.words.matrix[len(texts) :]
     sizes, frequencies = [len(own.words) for own in lists], np.concatenate([own.frequencies for own in lists])
     by_list = by_rows(frequencies, np.arange(len(frequencies)), np.array(sizes), len(frequencies)) @ listed
 
-    def post_frequencies(rows: Array) -> Array:
-        counts = groups.weights[rows] @ posts[rows]
-        return np.asarray(counts * shared_columns(posts[rows], groups[rows]) / max(counts.sum(), 1))
-
-    everything = post_frequencies(np.arange(len(texts)))
+    everything = frequencies_in(posts, np.arange(len(texts)))
     words = np.flatnonzero(((everything > 0) | (by_list.sum(axis=0) > 0)) & vocabulary.has_letters)
     # The other languages' rarer words teach their spelling, but would double the table.
     is_stored = (
@@ -64,19 +67,15 @@ def learn_languages(texts: list[str], groups: Groups, reading: Reading, standard
         return _table(spelling, models, bool(standard), stored[words])
 
     # Posts that the model has not seen show which languages are the posts' own, and how strict it may be.
-    fold_of, held_out, trials = folds(groups, _FOLDS, seed=0), [], []
-    for fold in range(_FOLDS if len(texts) < _HELD_OUT_POSTS // _FOLDS else 1):
-        rows = np.flatnonzero((fold_of == fold) & ~pd.Index(groups.texts).duplicated())[:_HELD_OUT_POSTS]
-        held_out.append(reading.tokens([texts[row] for row in rows], CUT))
-        trials.append(
-            fitted(post_frequencies(np.flatnonzero(fold_of != fold)), is_stored & (posts.sum(axis=0) > 0))
-        )
+    held_out = [reading.tokens([texts[row] for row in rows], CUT) for _, rows in folds]
+    is_in_posts = is_stored & (posts.sum(axis=0) > 0)
+    drafts = [fitted(frequencies_in(posts, rows), is_in_posts) for rows, _ in folds]
 
     def leads(accepted: Array) -> Array:
-        for trial in trials:
-            trial.accepted = accepted
+        for draft in drafts:
+            draft.accepted = accepted
         return np.concatenate(
-            [trial.leads(tokens)[0] for trial, tokens in zip(trials, held_out, strict=True)]
+            [draft.leads(tokens)[0] for draft, tokens in zip(drafts, held_out, strict=True)]
         )
 
     final = fitted(everything, is_stored)
@@ -128,7 +127,7 @@ class _Spelling:
     is_syllabic: Array  # for each n-gram
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary, words: Array) -> Self:
+    def of(cls, vocabulary: WordMatrix, words: Array) -> Self:
         ngrams, owners = vocabulary.ngrams(words, longest=3)
         whole = ngrams[:, 1] != 0
         (bigrams, bigram_hashes), (trigrams, trigram_hashes) = (

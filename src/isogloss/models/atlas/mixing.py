@@ -1,10 +1,9 @@
-"""One weight for each score, by maximum likelihood on held-out posts."""
+"""Mixing scores into one map: a log-linear model, with one weight for each score, by maximum likelihood."""
 
 import numpy as np
 
 from isogloss.arrays import Array
-from isogloss.compiling import compiled, compiled_in_any_order
-from isogloss.elementary import exp
+from isogloss.compiled import LOG_FLOOR
 
 _STEPS = 25
 _TOLERANCE = 2e-4  # nats a post
@@ -14,29 +13,12 @@ _LEAST_GAIN, _STANDARD_ERRORS = 0.005, 2
 
 
 def softmax(scores: Array) -> Array:
-    """Of each row, in float32."""
+    """Of each row, in float32. Unlike SciPy's, it never gives a probability of zero."""
     shares = np.array(scores, np.float32, order="C")
-    _softmax_rows(shares)
+    shares -= shares.max(axis=1, keepdims=True)
+    np.exp(np.maximum(shares, LOG_FLOOR, out=shares), out=shares)
+    shares /= shares.sum(axis=1, keepdims=True)
     return shares
-
-
-@compiled
-def _softmax_rows(scores: Array) -> None:
-    for row in range(len(scores)):  # numba would not know that `for row in scores` gives unbroken rows
-        softmax_in_place(scores[row])
-
-
-@compiled_in_any_order
-def softmax_in_place(scores: Array) -> None:
-    top, total = scores[0], np.float32(0)
-    for cell in range(len(scores)):
-        top = max(top, scores[cell])
-    for cell in range(len(scores)):
-        scores[cell] = exp(scores[cell] - top)
-        total += scores[cell]
-    scale = np.float32(1) / total
-    for cell in range(len(scores)):
-        scores[cell] *= scale
 
 
 def log_likelihoods(logits: Array, allowed: Array) -> Array:

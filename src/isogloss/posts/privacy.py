@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from isogloss.arrays import Array, Sparse
-from isogloss.compiling import compiled
+from isogloss.compiled import compiled
 from isogloss.posts.groups import Groups
 
 _NOBODY = np.iinfo(np.int32).max

@@ -16,7 +16,7 @@ from wordfreq.util import data_path
 
 from isogloss.arrays import Array
 from isogloss.errors import InputError
-from isogloss.text.reading import Reading
+from isogloss.text.reader import Reading
 from isogloss.text.tokens import Cut, Tokens
 
 COMMON_WORDS = 3000
