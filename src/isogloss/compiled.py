@@ -42,12 +42,13 @@ def compiled_in_any_order(loop: Loop) -> Loop:
 
 def _compiled(loop: Loop, liberties: set[str]) -> Loop:
     # numba reads its setting as it wraps a function. The user's own functions must not see ours.
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder())
+    settings: Any = numba.config
+    users_folder, settings.CACHE_DIR = settings.CACHE_DIR, str(_cache_folder())
     try:
         wrap = numba.njit(cache=_is_cache_writable(), nogil=True, error_model="numpy", fastmath=liberties)
         return cast(Loop, wrap(loop))
     finally:
-        numba.config.CACHE_DIR = users_folder
+        settings.CACHE_DIR = users_folder
 
 
 @cache

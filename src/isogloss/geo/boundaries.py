@@ -1,5 +1,6 @@
 """From a boundary file, or from the world's countries as shipped, to an area."""
 
+import json
 import logging
 from collections.abc import Iterator
 from functools import cache
@@ -42,6 +43,14 @@ def build_area(area: str | Path, region_column: str | None = None) -> Area:
         return assemble_area(",".join(codes), named_apart(world()[world()["country"].isin(codes)]))
     path = boundary_path(area)
     return assemble_area(path.stem, _read_regions(path, region_column))
+
+
+def shipped_regions(area: str) -> pd.DataFrame:
+    """`name, geometry` of an area that comes with the package. It needs none of a user's file's checks."""
+    features = json.loads(boundary_path(area).read_bytes())["features"]
+    names = [feature["properties"]["region"] for feature in features]
+    shapes = [shapely.geometry.shape(feature["geometry"]) for feature in features]
+    return pd.DataFrame({"name": names, "geometry": shapes})
 
 
 def _read_regions(path: Path, region_column: str | None) -> Any:

@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 from isogloss.arrays import Array
 from isogloss.errors import InputError
 from isogloss.geo.area import STRAY_SHARE, Area
-from isogloss.geo.boundaries import assemble_area, divisions_at, named_apart, world
+from isogloss.geo.boundaries import assemble_area, divisions_at, named_apart, shipped_regions, world
 from isogloss.geo.distance import (
     EARTH_RADIUS_KM,
     KM_PER_DEGREE,
@@ -53,7 +53,7 @@ def choose_area(points: Array | None = None, labels: "pd.Series | None" = None) 
     names = sorted(labels.dropna().unique())
     located = posts[~np.isnan(points[:, 0])]
     if names and located.empty:
-        return _without_map(names, "the posts have no coordinates")
+        return _italian_regions(names) or _without_map(names, "the posts have no coordinates")
     if located.empty:
         raise InputError("No post has a region or coordinates, so there is nothing to learn from.")
 
@@ -76,6 +76,17 @@ def choose_area(points: Array | None = None, labels: "pd.Series | None" = None) 
     if (homeless & ~lost).any() and (homeless | lost).mean() > STRAY_SHARE:
         return _without_map(names, f"no post of {posts['label'][homeless].iloc[0]!r} has coordinates")
     return _from_points_and_labels(kept) if kept["label"].notna().any() else _from_points(kept)
+
+
+def _italian_regions(labels: list[str]) -> Choice | None:
+    """Labels that all name regions of Italy get those regions' land, since the atlas brings posts from it."""
+    italy = shipped_regions("italy")
+    regions = pd.Series(map(speller(italy["name"].tolist()), labels), labels).drop_duplicates()
+    if regions.isna().any():
+        return None
+    shapes = italy.set_index("name")["geometry"][regions].to_numpy()
+    area = assemble_area("italy", pd.DataFrame({"name": regions.index, "geometry": shapes}))
+    return Choice(area, f"Area: the land that the labels name in Italy. {_count(len(regions))}.")
 
 
 def _without_map(names: list[str], reason: str) -> Choice:

@@ -26,7 +26,6 @@ from isogloss.errors import InputError
 from isogloss.geo.area import Area
 from isogloss.geo.boundaries import build_area
 from isogloss.geo.distance import COORDINATES, haversine, summarise_km
-from isogloss.geo.names import speller
 from isogloss.models.atlas.model import AtlasModel
 from isogloss.models.base import PROBABILITY_PREFIX, check_metric, checked_texts
 from isogloss.models.declaration import TrainingInputs
@@ -130,12 +129,6 @@ class Atlas(BaseEstimator):
             area = None
         posts = labels_in(y, area, len(texts))
         posts = posts.assign(text=pd.array(texts, dtype="str"), author=authors_in(authors, len(texts)))
-        if area is None and posts["latitude"].isna().all() and posts["region"].notna().any():
-            italy = build_area("italy")
-            if all(map(speller(italy.regions), posts["region"].dropna().unique())):
-                return replace(
-                    place_posts(posts, italy), chosen="Area: italy, whose regions the labels name."
-                )
         return place_posts(posts, area)
 
     def locate(self, X: Iterable[str]) -> pd.DataFrame:

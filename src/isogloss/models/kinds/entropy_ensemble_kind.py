@@ -93,7 +93,8 @@ class EntropyEnsembleKind(Kind):
         return {Output.REGIONS}
 
     def fit(self, inputs: TrainingInputs) -> Model:
-        return EntropyEnsemble.fit(*inputs.members, inputs.dev, inputs.recipe.thresholds)
+        first, fallback = inputs.members
+        return EntropyEnsemble.fit(first, fallback, inputs.dev, inputs.recipe.thresholds)
 
     def model_class(self) -> type[Model]:
         return EntropyEnsemble

@@ -119,6 +119,7 @@ class NeighboursKind(Kind):
         return {Output.POINTS}
 
     def fit(self, inputs: TrainingInputs) -> Model:
+        assert inputs.reader
         return Neighbours.fit(inputs.posts, inputs.area, inputs.reader)
 
     def model_class(self) -> type[Model]:

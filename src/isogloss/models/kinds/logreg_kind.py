@@ -148,6 +148,7 @@ class LogregKind(Kind):
         return {Output.REGIONS}
 
     def fit(self, inputs: TrainingInputs) -> Model:
+        assert inputs.reader
         return WordRegression.fit(inputs.posts, inputs.area, inputs.vocabulary, inputs.reader)
 
     def model_class(self) -> type[Model]:
