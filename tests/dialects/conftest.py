@@ -1,11 +1,11 @@
 import pytest
-from dialects.survey_land import make_model, make_posts, train
+from dialects.survey_land import make_posts, the_model, train
 from report.conftest import atlas, land  # noqa: F401
 
 
 @pytest.fixture(scope="session")
-def model(tmp_path_factory):
-    return make_model(tmp_path_factory.mktemp("survey"))
+def model():
+    return the_model()
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,12 @@
 """Posts from the made-up land, with words planted at known rates. Nobody writes in its far east."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
-from report.land import write_boundary
+from report.land import QUICK_READER, the_land
 
 from isogloss.config.experiment import AtlasRecipe
-from isogloss.geo.boundaries import build_area
 from isogloss.models.atlas.train import train_atlas
 from isogloss.posts.placing import place_posts
 
@@ -32,9 +33,10 @@ def make_posts(authors=900, seed=0):
 
 
 def train(posts, area, cells=48):
-    placed = place_posts(posts, area)
-    return train_atlas(placed.posts, None, placed.area, AtlasRecipe(cells=cells, shipped=False), "mean_km")
+    placed, recipe = place_posts(posts, area), AtlasRecipe(cells=cells, shipped=False)
+    return train_atlas(placed.posts, None, placed.area, recipe, "mean_km", reader=QUICK_READER)
 
 
-def make_model(folder):
-    return train(make_posts(), build_area(str(write_boundary(folder))))
+@cache
+def the_model():
+    return train(make_posts(), the_land())

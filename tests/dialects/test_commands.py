@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import geopandas
 import pandas as pd
 import pytest
@@ -56,6 +59,19 @@ def test_explain_draws_one_word_from_the_counts(run, tmp_path):
     assert "the rest" in run("explain wibble --map w.svg")
     assert "Times as common as usual" in (tmp_path / "w.svg").read_text()
     assert "has no words" in run("explain !!!")
+
+
+def test_words_and_tables_load_no_library_for_pictures(folder):
+    code = f"""
+import sys
+from isogloss.cli.main import app
+app(["explain", {str(folder)!r}, "ik wibble"], standalone_mode=False)
+assert not {{"matplotlib", "shapely"}} & set(sys.modules)
+app(["map", {str(folder)!r}, "ik", "ich"], standalone_mode=False)
+assert not {{"matplotlib", "geopandas", "scipy.stats"}} & set(sys.modules)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert "the rest" in printed and "share" in printed
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from report.land import EAST, make_posts
+from report.land import EAST, QUICK_READER, make_posts
 from scipy.special import logit
 
 import isogloss
@@ -59,7 +59,10 @@ def test_the_words_and_the_rest_add_up_to_the_confidence(atlas):
 
 def test_no_word_pulls_to_a_region_with_no_posts(atlas, land, tmp_path):
     posts = make_posts(300, 0).query("region != 'West'")
-    save(train_atlas(posts, None, land, AtlasRecipe(cells=18, shipped=False), "mean_km"), tmp_path / "model")
+    save(
+        train_atlas(posts, None, land, AtlasRecipe(cells=18, shipped=False), "mean_km", reader=QUICK_READER),
+        tmp_path / "model",
+    )
     partial = isogloss.load(tmp_path / "model")
     assert regions_with_data(atlas).all()
     for usage in (partial.usage, None):
@@ -97,7 +100,9 @@ def test_labels_with_no_map_are_explained_and_unspaced_letters_are_shown_once():
     ]
     labels = pd.Series(["North"] * 28 + ["South"] * 28)
     posts = pd.DataFrame({"text": texts, "region": labels, "latitude": np.nan, "longitude": np.nan})
-    model = train_atlas(posts, None, Area.of_labels(labels), AtlasRecipe(shipped=False), "mean_km")
+    model = train_atlas(
+        posts, None, Area.of_labels(labels), AtlasRecipe(shipped=False), "mean_km", reader=QUICK_READER
+    )
     explanation = isogloss.explain(model, "出租汽车天好")
     assert explanation.table["word"].tolist() == ["出", "租", "汽", "车", "天好"]
     assert explanation.words[0].region == explanation.prediction.region == "North"
@@ -107,7 +112,7 @@ def test_labels_with_no_map_are_explained_and_unspaced_letters_are_shown_once():
 
 def test_a_stack_is_explained_by_its_atlas(atlas, land):
     train, dev = make_posts(90, 0), make_posts(90, 5)
-    centroid = Centroid.fit(train, land)
+    centroid = Centroid(land, np.array([45.5, 9.5]))
     stack = Stack.fit([centroid, atlas], train, dev, "mean_km", 0)
     assert explain(stack, "mumbo").words == explain(atlas, "mumbo").words
     for model in (centroid, Stack.fit([centroid], train, dev, "mean_km", 0)):

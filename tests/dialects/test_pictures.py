@@ -53,9 +53,9 @@ def test_colours_lie_where_the_variants_lead_and_the_scale_is_true(results):
 
 def test_size_and_greyscale(results, tmp_path):
     for result in results:
-        result.save(tmp_path / "map.png", size=(10.16, 7.62), greyscale=True)
+        result.save(tmp_path / "map.png", size=(7.62, 6.35), greyscale=True)
         pixels = np.asarray(Image.open(tmp_path / "map.png"), dtype=int)[..., :3]
-        assert pixels.shape[:2] == pytest.approx((900, 1200), abs=1)
+        assert pixels.shape[:2] == pytest.approx((750, 900), abs=1)
         assert np.ptp(pixels, axis=2).max() == 0
 
 

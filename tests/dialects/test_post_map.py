@@ -19,9 +19,10 @@ def test_a_posts_colours_nest_around_its_region(atlas):
 
 
 def test_the_rounded_line_holds_all_of_the_likely_area_and_little_more(atlas):
+    maps = HeatMaps(atlas)
     for text in ("eekle ezzit", "wibble mumbo", "the sea"):
         exact = shapely.from_geojson(atlas.likely_areas([text])[0])
-        line = HeatMaps(atlas).of_post(text, answers(atlas, [text])[0]).line
+        line = maps.of_post(text, answers(atlas, [text])[0]).line
         assert line.contains(exact) and line.area < 1.2 * exact.area
 
 
@@ -29,7 +30,7 @@ def test_the_rounded_line_holds_all_of_the_likely_area_and_little_more(atlas):
 def test_the_ending_chooses_the_format_and_the_file_is_repeatable(atlas, tmp_path, name, start):
     drawn = []
     for _ in range(2):
-        draw_map(atlas, "wibble $\\frac$ --> <script> 🙂 日本\x00", tmp_path / name)
+        draw_map(atlas, "wibble $\\frac$ --> <script> 🙂 日本\x00", tmp_path / name, size=6)
         drawn.append((tmp_path / name).read_bytes())
     assert drawn[0] == drawn[1] and drawn[0].startswith(start) and b"<script>" not in drawn[0]
 

@@ -6,7 +6,10 @@ from dialects.survey_land import BORDER, EASTERN, WESTERN, make_posts, train
 from scipy import sparse
 
 import isogloss
+from isogloss.dialects.sites import Sites
 from isogloss.dialects.statistics import PermutationTest, getis_ord, morans_i, nearest_neighbours
+from isogloss.dialects.words import RegionalWords
+from isogloss.geo.area import Area
 from isogloss.models.atlas.usage import Usage
 from isogloss.text.keyness import deviance
 
@@ -94,3 +97,17 @@ def test_labels_with_no_map_still_have_words(mapless):
     assert table["morans_i"].isna().all() and "latitude" not in table
     with pytest.raises(isogloss.InputError, match="no map"):
         found.plot()
+
+
+def test_a_telling_word_has_several_authors_in_its_region():
+    """One post from a tiny region would else give that region every rare word in it."""
+    posts = make_posts(300).assign(region=lambda posts: np.where(posts["longitude"] < BORDER, "West", "East"))
+    western = posts.drop_duplicates("author").query("region == 'West'")
+    posts.loc[posts["author"].isin(western["author"][:3]), "region"] = "Hamlet"
+    posts.loc[western.index[[0, 1, 4, 5, 6]], "text"] += " zorblat"
+    words = RegionalWords(Sites.of_regions(posts, Area.of_labels(posts["region"])))
+    row = words.rows.set_index("word").loc["zorblat"]
+    assert (row["region"], row["region_count"]) == ("Hamlet", 2) and row["q"] < 0.05
+    assert {"wibble", "eekle"} <= set(words.telling()["word"]) and "zorblat" not in set(
+        words.telling()["word"]
+    )

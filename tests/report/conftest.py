@@ -1,12 +1,12 @@
 import pytest
-from report.land import make_atlas
+from report.land import the_atlas, the_land
 
 
 @pytest.fixture(scope="session")
-def atlas(tmp_path_factory):
-    return make_atlas(tmp_path_factory.mktemp("land"))
+def atlas():
+    return the_atlas()
 
 
 @pytest.fixture(scope="session")
-def land(atlas):
-    return atlas.area
+def land():
+    return the_land()

@@ -1,6 +1,9 @@
 """A made-up land of three regions in a row, whose posts give their region away."""
 
 import json
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -11,6 +14,7 @@ from isogloss.config.experiment import AtlasRecipe
 from isogloss.geo.boundaries import build_area
 from isogloss.geo.meridian import wrap_shapes
 from isogloss.models.atlas.train import train_atlas
+from isogloss.text.reader import Reader, Reading
 
 EAST = "<i>East</i> $^$"
 MARKUP = '<img src=x onerror="window.hacked=1"><script>window.hacked=1</script>'
@@ -22,6 +26,8 @@ REGIONS = {
 }
 COMMON = ["today", "the", "sea", "is", "very", "nice", "house"]
 _EAST_SHIFT = 170.5
+# Most of the time that a small model takes to train goes on learning to tell languages apart.
+QUICK_READER = Reader(Reading())
 
 
 def write_boundary(folder):
@@ -61,6 +67,14 @@ def across_the_meridian(folder, posts):
     return build_area(path), posts.assign(longitude=(posts["longitude"] + _EAST_SHIFT + 180) % 360 - 180)
 
 
-def make_atlas(folder):
-    area, recipe = build_area(str(write_boundary(folder))), AtlasRecipe(cells=18, shipped=False)
-    return train_atlas(make_posts(600, 0), make_posts(150, 1), area, recipe, "mean_km")
+@cache
+def the_land():
+    with TemporaryDirectory() as folder:
+        return build_area(write_boundary(Path(folder)))
+
+
+@cache
+def the_atlas():
+    """Trained once for all tests, which must not change it."""
+    recipe = AtlasRecipe(cells=18, shipped=False)
+    return train_atlas(make_posts(600, 0), make_posts(150, 1), the_land(), recipe, "mean_km")

@@ -43,12 +43,6 @@ def serving(tmp_path_factory):
     return serve
 
 
-@pytest.fixture(scope="session")
-def url(serving, atlas):  # noqa: F811
-    with serving(atlas) as server:
-        yield server.url
-
-
 class Site:
     """One port in this process. Its model can be changed, as by a restart, and its answers held back."""
 

@@ -28,8 +28,8 @@ expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
-def surveyed(tmp_path_factory):
-    return survey_land.make_model(tmp_path_factory.mktemp("survey"))
+def surveyed():
+    return survey_land.the_model()
 
 
 @pytest.fixture(scope="module")
@@ -266,7 +266,7 @@ def test_an_unseen_word_has_no_map_and_the_post_stays(visit):
 
 
 def test_a_baseline_says_under_its_name_that_it_ignores_the_text(visit, land):
-    page = visit(Centroid.fit(make_posts(30, 0), land), "#text=wibble", name="mine")
+    page = visit(Centroid(land, np.array([45.5, 9.5])), "#text=wibble", name="mine")
     expect(page.locator(".warning")).to_contain_text("mine (centroid) ignores the text")
     expect(page.locator("#region")).to_have_text("Always Middle")
     expect(page.locator("#key")).not_to_contain_text("best guess")

@@ -1,7 +1,6 @@
 import re
 import socket
-import subprocess
-import sys
+import ssl
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -9,12 +8,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from report.land import EAST, make_posts
+from typer.testing import CliRunner
 
+from isogloss.cli.main import app
 from isogloss.config.experiment import AtlasRecipe
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
 from isogloss.geo.boundaries import build_area
 from isogloss.models.atlas.train import train_atlas
+from isogloss.models.folder import save
 from isogloss.models.kinds.centroid_kind import Centroid
 from isogloss.models.kinds.most_frequent_kind import MostFrequent
 from isogloss.posts.read import read_posts
@@ -24,10 +26,16 @@ from isogloss.web.page import Page
 from isogloss.web.views import Asked
 
 JSON = {"Content-Type": "application/json"}
+_NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # plain HTTP needs none, and they are slow to load
 
 
 def connect(url):
-    return httpx.Client(base_url=url, trust_env=False, timeout=60)
+    return httpx.Client(base_url=url, trust_env=False, verify=_NO_CERTIFICATES, timeout=60)
+
+
+@pytest.fixture
+def url(site, atlas):
+    return site.serve(atlas)
 
 
 @pytest.fixture
@@ -45,20 +53,17 @@ def viewed(client, **asked):
     return client.post("/view", json={"page": page, **asked}).raise_for_status().json()
 
 
-def test_answers_equal_the_commands_on_real_posts(real_data, serving, tmp_path):
+def test_answers_equal_the_commands_on_real_posts(real_data, site, tmp_path):
     posts = read_posts([real_data / "smg-ch" / "dev.txt"], area := build_area("switzerland"))
     model = train_atlas(posts[60:360], None, area, AtlasRecipe(cells=32), "median_km")
     texts = posts["text"][:60].str[:1000].tolist()
     pd.DataFrame({"text": texts}).to_parquet(tmp_path / "posts.parquet")
-    with serving(model) as server, connect(server.url) as client:
+    with connect(site.serve(model)) as client:
         served = pd.DataFrame(predicted(client, texts))
         shown = pd.DataFrame(viewed(client, text=text)["panel"]["answer"] for text in texts[:15])
-    files = [server.folder / "model", tmp_path / "posts.parquet", "-o", tmp_path / "out.parquet"]
-    subprocess.run(
-        [sys.executable, "-m", "isogloss", "predict", "--probabilities", *files],
-        check=True,
-        capture_output=True,
-    )
+    save(model, tmp_path / "model")
+    files = [tmp_path / "model", tmp_path / "posts.parquet", "-o", tmp_path / "out.parquet"]
+    CliRunner().invoke(app, ["predict", "--probabilities", *map(str, files)], catch_exceptions=False)
     written = pd.read_parquet(tmp_path / "out.parquet")
     assert written["region"].nunique() > 2
     for found in (served, shown):
@@ -91,10 +96,10 @@ def test_balance_is_passed_on(client, atlas, balanced):
     assert [answer["region"] for answer in found] == expected["region"].tolist()
 
 
-def test_a_model_with_no_map_answers_with_nulls(serving):
+def test_a_model_with_no_map_answers_with_nulls(site):
     posts = make_posts(30, 0).assign(latitude=np.nan, longitude=np.nan)
-    model = MostFrequent.fit(posts, Area.of_labels(posts["region"]))
-    with serving(model) as server, connect(server.url) as client:
+    model = MostFrequent(Area.of_labels(posts["region"]), np.array([0.2, 0.5, 0.3]))
+    with connect(site.serve(model)) as client:
         [answer] = predicted(client, ["eekle"])
     assert answer["region"] in set(posts["region"]) and "dialect_score" in answer
     assert [answer[name] for name in ("latitude", "longitude", "town", "radius_km")] == [None] * 4
@@ -163,7 +168,7 @@ def test_twenty_clients_each_get_their_own_answers(url):
 
 
 def test_any_model_is_served_and_no_text_is_kept(serving, land):
-    with serving(Centroid.fit(make_posts(30, 0), land)) as server, connect(server.url) as client:
+    with serving(Centroid(land, np.array([45.5, 9.5]))) as server, connect(server.url) as client:
         files = sorted(server.folder.rglob("*"))
         [answer] = predicted(client, ["secret"])
         assert (answer["region"], answer["confidence"], answer["probabilities"]) == ("Middle", None, None)

@@ -1,6 +1,7 @@
 """From values at scattered points to a smooth surface, and from that to contours."""
 
 from collections.abc import Iterable, Iterator
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -81,7 +82,10 @@ class Density(Surface):
         self._is_land[rows * len(self._x) + columns] = True
         # One blur for all and squared weights, or a crowd of points would spread its mass over empty land.
         self._blur_km[:] = _DENSITY_BLUR * np.median(self._blur_km)
-        self._shares = np.concatenate([*map(_squared_shares, self._weights())])  # kept, for each key press
+        # Kept, since the page draws a new map at every key press.
+        self._shares = np.empty((len(self._pixels), len(points)), np.float32)
+        for start, weights in zip(count(0, _BLOCK_PIXELS), self._weights()):
+            self._shares[start : start + len(weights)] = _squared_shares(weights)
         self._sizes = self._is_land.astype(np.float32) @ self._shares
 
     def holding(self, masses: Array, fractions: Array) -> list[Any]:
