@@ -19,16 +19,19 @@ _EDGE_DEGREES = 0.5  # longer edges would not bend with the projection
 
 @dataclass(frozen=True)
 class Projection:
-    """Lambert's azimuthal equal-area projection, centred on a frame in degrees."""
+    """An equal-area projection, centred on a frame in degrees."""
 
     west: float
     south: float
     east: float
     north: float
+    name: str = "laea"  # PROJ's: Lambert's azimuthal one, or Equal Earth
 
     @classmethod
     def whole(cls, area: Area) -> Self:
-        return cls(*shapely.total_bounds(area.shapes))
+        west, south, east, north = shapely.total_bounds(area.shapes)
+        # Beyond a hemisphere, the azimuthal projection bends land out of recognition.
+        return cls(west, south, east, north, "eqearth" if east - west > 180 else "laea")
 
     @classmethod
     def around(cls, area: Area, points: Array, weights: Array, margin_km: float = 0) -> Self:
@@ -49,7 +52,8 @@ class Projection:
     @property
     def crs(self) -> str:
         longitude = ((self.west + self.east) / 2 + 180) % 360 - 180
-        return f"+proj=laea +lat_0={(self.south + self.north) / 2:.3f} +lon_0={longitude:.3f} +datum=WGS84"
+        latitude = (self.south + self.north) / 2
+        return f"+proj={self.name} +lat_0={latitude:.3f} +lon_0={longitude:.3f} +datum=WGS84"
 
     @property
     def frame(self) -> Any:

@@ -13,7 +13,6 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from isogloss.arrays import Array
 from isogloss.evaluation import result_paths as paths
 from isogloss.evaluation.comparison import leading_score
-from isogloss.evaluation.result_paths import LEARNING_CURVE
 from isogloss.geo.distance import haversine
 from isogloss.models.card import read_record
 from isogloss.models.targets import labels_of
@@ -91,7 +90,7 @@ def confidence(figure: Figure, results: Results) -> None:
 
 
 def learning_curve(figure: Figure, results: Results) -> None:
-    curve = results.read_table(LEARNING_CURVE)
+    curve = results.read_table(paths.LEARNING_CURVE)
     if curve.empty:
         raise UnavailableError("No dev or test post has a label, so there is no learning curve.")
     split = curve["split"].max()
