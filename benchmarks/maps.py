@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -47,7 +48,8 @@ def trained(name, data, models):
 
 def recounted(model, texts, authors, cells):
     model = copy.copy(model)
-    model.usage = Usage.count(texts, authors, cells, len(model.cells), model.reading, model.cells.points)
+    groups = replace(Groups.of(pd.DataFrame({"text": texts})), authors=np.asarray(authors))
+    model.usage = Usage.count(texts, groups, cells, len(model.cells), model.reading, model.cells.points)
     return model
 
 

@@ -1,19 +1,27 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from isogloss.models.atlas.usage import Usage
+from isogloss.posts.groups import Groups
 from isogloss.text.reader import Reading
 
 WORDS = ["nöd", "nid", "au", "o", "d'chatz", "gäll", "hoi"]
 POSTS = st.lists(st.tuples(st.integers(0, 17), st.lists(st.sampled_from(WORDS), max_size=5)), max_size=60)
 
 
+def by(texts, authors):
+    return replace(Groups.of(pd.DataFrame({"text": texts}, dtype="str")), authors=np.array(authors, int))
+
+
 def counted(texts, authors, cells, points=None, reading=None):
-    arrays = np.array(authors, int), np.array(cells, int)
-    return Usage.count(texts, *arrays, 3, reading or Reading(), points).counts
+    return Usage.count(
+        texts, by(texts, authors), np.array(cells, int), 3, reading or Reading(), points
+    ).counts
 
 
 @given(POSTS)
@@ -23,7 +31,7 @@ def test_counts_are_those_of_a_plain_loop(posts):
     found = counted([" ".join(words).upper() + "!" for _, words in posts], authors, [a % 3 for a in authors])
 
     residents = Counter(author % 3 for author in set(authors))
-    posts = [(author, frozenset(words)) for author, words in posts if residents[author % 3] >= 3]
+    posts = [(author, tuple(words)) for author, words in posts if residents[author % 3] >= 3]
     expected = {}
     for word in WORDS:
         users = {author for author, words in posts if word in words}
@@ -49,6 +57,11 @@ def test_a_cell_with_one_author_is_counted_in_the_nearest():
     assert found.hosts.tolist() == [0, 1, 1]
 
 
+def test_posts_that_differ_only_in_numbers_are_one_post():
+    texts = [f"hoi zäme, zum {number}. mal, {number}x" for number in range(7)]
+    assert counted([*texts, "au"], range(8), [0] * 8).words.tolist() == []
+
+
 def test_handles_are_never_kept():
     texts = [f"hoi @anna {word}" for word in WORDS]
     assert counted(texts, range(7), [0] * 7, reading=Reading(handles=True)).words.tolist() == ["hoi"]
@@ -56,9 +69,8 @@ def test_handles_are_never_kept():
 
 def test_counts_outlive_their_folder(tmp_path):
     assert Usage.read(tmp_path) is None
-    Usage.count([f"hoi {word}" for word in WORDS], np.arange(7), np.zeros(7, int), 1, Reading()).write(
-        tmp_path
-    )
+    texts = [f"hoi {word}" for word in WORDS]
+    Usage.count(texts, by(texts, range(7)), np.zeros(7, int), 1, Reading()).write(tmp_path)
     usage = Usage.read(tmp_path)
     next(tmp_path.iterdir()).unlink()
     assert usage.counts.users.toarray().tolist() == [[7]]

@@ -1,6 +1,8 @@
 import copy
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from dialects.survey_land import BORDER, EASTERN, WESTERN, make_posts, train
 from scipy import sparse
@@ -11,6 +13,7 @@ from isogloss.dialects.statistics import PermutationTest, getis_ord, morans_i, n
 from isogloss.dialects.words import RegionalWords
 from isogloss.geo.area import Area
 from isogloss.models.atlas.usage import Usage
+from isogloss.posts.groups import Groups
 from isogloss.text.keyness import deviance
 
 
@@ -62,8 +65,10 @@ def test_three_prolific_neighbours_make_no_regional_word(model):
     texts = [f"hobby own{'abcdefghij'[n % 10]}x{n} own{n}y" for n in range(3000)]
     authors, homes = np.append(authors, 900 + np.arange(3000) % 3), np.append(homes, homes[:3])
     shuffled = copy.copy(model)
+    texts = [*posts["text"], *texts]
+    groups = replace(Groups.of(pd.DataFrame({"text": texts})), authors=authors)
     shuffled.usage = Usage.count(
-        [*posts["text"], *texts], authors, homes[authors], len(model.cells), model.reading, model.cells.points
+        texts, groups, homes[authors], len(model.cells), model.reading, model.cells.points
     )
     table = isogloss.regional_words(shuffled).table.set_index("word")
     assert table.loc["hobby", ["count", "posts"]].tolist() == [3, 3000]

@@ -35,6 +35,11 @@ def test_each_processor_has_its_own_cache_outside_the_install(tmp_path):
     assert sorted(path.name for path in install.iterdir()) == ["loop.py", "other.py"]
 
 
+def test_a_users_own_loops_keep_numbas_setting(tmp_path):
+    (tmp_path / "loop.py").write_text(f"{LOOP}\nimport numba\nprint(repr(numba.config.CACHE_DIR))")
+    assert run(tmp_path / "loop.py", tmp_path)[-1] == "''"
+
+
 def test_loops_run_where_nothing_can_be_written(tmp_path):
     (tmp_path / "loop.py").write_text(LOOP)
     for name in ("__pycache__", "cache"):  # files, where folders would have to be

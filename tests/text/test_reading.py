@@ -1,4 +1,5 @@
 import pickle
+import re
 import unicodedata
 
 import pytest
@@ -90,6 +91,22 @@ def test_language_is_kept(text):
 )
 def test_noise_is_taken_out(noisy, plain):
     assert words(noisy) == words(plain, Reading(noise=True))
+
+
+@given(
+    st.sampled_from(PRIVATE[:-5]),
+    st.sampled_from(["...", "(", "!", "東京", "😂", "\n"]),
+    st.sampled_from(".,!)…"),
+)
+def test_punctuation_round_an_address_does_not_save_it(private, before, after):
+    assert not re.search("[a-z0-9]", READING.clean([f"{before}{private}{after} "])[0].lower())
+
+
+@pytest.mark.parametrize("unit", ["a.", "a@", "@a.", "RT.", "a.com+", "1234567a", "u/", "://", "a-", "+(1 "])
+def test_the_longest_text_of_near_addresses_leaves_the_words_round_it(unit):
+    """With a pattern that went back over the text for each cue, this would take minutes."""
+    [cleaned] = READING.clean([f"daje {unit * (99_000 // len(unit))} regà"])
+    assert cleaned.startswith("daje") and cleaned.endswith("regà")
 
 
 def test_handles_can_be_read_but_links_are_not():

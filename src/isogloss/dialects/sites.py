@@ -87,7 +87,7 @@ class Sites:
         count, points, reading = len(area.regions), area.centres, Reading()
         cells = Cells(points, np.arange(count), np.full(count, 1 / count), points[:, None])
         regions = area.region_indices(posts["region"])
-        usage = Usage.count(posts["text"], Groups.of(posts).authors, regions, count, reading)
+        usage = Usage.count(posts["text"], Groups.of(posts), regions, count, reading)
         return cls(area, cells, usage.counts, reading)
 
     @cached_property

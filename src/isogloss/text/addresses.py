@@ -13,7 +13,7 @@ import numpy as np
 from isogloss.text.characters import EMOJI_STYLES, Characters, CharacterTable, is_unspaced
 
 _DIGIT, _OTHER_LETTER, _UNSPACED, _DASH, _OTHER = "0", "1", "\x01", "\x02", "~"  # the stand-ins
-_BLANK, _COLON = map(ord, " :")
+_COLON = ord(":")
 
 # With no `www` and no path, only these make an address. Endings that are everyday words (no, se, me) do not.
 _ENDINGS = (
@@ -79,7 +79,7 @@ _STAND_INS = CharacterTable(_stand_in)
 def blank_out(texts: Characters, *, links: bool, people: bool, retweets: bool) -> None:
     """Write spaces over links and masks; over handles, addresses and phone numbers; over "RT"."""
     plain = _STAND_INS.covering(texts.codes).take(texts.codes).astype(np.uint8)
-    text = plain.data
+    text = bytearray(plain.data)
     for from_cue, before_cue, reach in _LINKS * links + _PEOPLE * people + _RETWEETS * retweets:
         for found in from_cue.finditer(text):
             start, end = found.span()
@@ -88,4 +88,5 @@ def blank_out(texts: Characters, *, links: bool, people: bool, retweets: bool) -
                     continue
                 start = before.start()
             end += retweets and text[end] == _COLON  # RT @name: leaves none behind
-            plain[start:end] = texts.codes[start:end] = _BLANK
+            text[start:end] = b" " * (end - start)
+    texts.codes[np.frombuffer(text, np.uint8) != plain] = ord(" ")

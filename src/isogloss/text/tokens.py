@@ -78,7 +78,7 @@ class Tokens:
     @cached_property
     def text_numbers(self) -> Array:
         """The text that each token is in."""
-        return _text_numbers(self.bounds)
+        return np.repeat(np.arange(len(self.bounds) - 1, dtype=np.int32), np.diff(self.bounds))
 
     @cached_property
     def is_first(self) -> Array:
@@ -92,7 +92,7 @@ class Tokens:
 
     def count_by_text(self, flags: Array) -> Array:
         """How many of each text's tokens have their flag set."""
-        return _count_by_text(flags, self.bounds)
+        return np.diff(np.searchsorted(np.flatnonzero(flags), self.bounds))
 
     def ngrams(self, chosen: Array, longest: int = LONGEST) -> tuple[Array, Array]:
         """`ngram_hashes` of the chosen tokens."""
@@ -165,25 +165,6 @@ def _cut(
             start = following
         token_bounds[text + 1] = count
     return letters, starts[:count], ends[:count], hashes[:count], letter_counts[:count], token_bounds
-
-
-@compiled
-def _text_numbers(bounds: Array) -> Array:
-    numbers = np.empty(bounds[-1], np.int32)
-    for text in range(len(bounds) - 1):
-        numbers[bounds[text] : bounds[text + 1]] = text
-    return numbers
-
-
-@compiled
-def _count_by_text(flags: Array, bounds: Array) -> Array:
-    counts = np.zeros(len(bounds) - 1, np.int64)
-    for text in range(len(counts)):
-        count = 0
-        for flag in flags[bounds[text] : bounds[text + 1]]:
-            count += flag
-        counts[text] = count
-    return counts
 
 
 @compiled

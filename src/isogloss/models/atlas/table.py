@@ -61,7 +61,7 @@ class Table:
         log_ratios /= lengths[:, None]
         is_known = np.zeros(len(tokens), bool)
         for entries in (words, pieces):
-            _mark_known(is_known, entries.rows, entries.tokens)
+            is_known[entries.tokens[entries.rows != ABSENT]] = True
         return Scores(log_ratios, lengths, tokens.count_by_text(is_known & (tokens.letter_counts > 0)) > 0)
 
     def pulls(self, tokens: Tokens) -> Array:
@@ -100,12 +100,6 @@ class Table:
     @classmethod
     def read(cls, folder: Path) -> Self:
         return cls(*(aligned(np.load(folder / f"{field.name}.npy", mmap_mode="r")) for field in fields(cls)))
-
-
-@compiled
-def _mark_known(is_known: Array, rows: Array, tokens: Array) -> None:
-    for entry, row in enumerate(rows):
-        is_known[tokens[entry]] |= row != ABSENT
 
 
 @compiled

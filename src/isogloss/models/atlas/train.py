@@ -81,12 +81,7 @@ def train_atlas(
     points, regions = labels_of(train, area)
     cells = build_cells(area, points, regions, recipe.cells, sources.guides(area), groups.weights)
     usage = Usage.count(
-        train["text"],
-        groups.authors,
-        cells.assign(points, regions),
-        len(cells),
-        reader.reading,
-        cells.points,
+        train["text"], groups, cells.assign(points, regions), len(cells), reader.reading, cells.points
     )
     validation = plan_validation(train, groups, dev, dev_groups, area, reader, cells, seed)
     cells = replace(cells, prior=validation.prior)

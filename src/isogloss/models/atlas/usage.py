@@ -16,6 +16,7 @@ import pandas as pd
 
 from isogloss.arrays import Array, Sparse
 from isogloss.geo.distance import haversine
+from isogloss.posts.groups import Groups
 from isogloss.text.reader import Reading, Texts, chunks
 from isogloss.text.tokens import Cut, Tokens
 
@@ -65,7 +66,7 @@ class Usage:
     def count(
         cls,
         texts: Texts,
-        authors: Array,
+        groups: Groups,
         cell_of_post: Array,
         cell_count: int,
         reading: Reading,
@@ -77,7 +78,7 @@ class Usage:
         `cell_points`, its posts are counted in the nearest cell. Without them, they are left out.
         """
         placed = np.flatnonzero(cell_of_post != NOWHERE)
-        author_of_post, cells = pd.factorize(np.asarray(authors)[placed])[0], cell_of_post[placed]
+        author_of_post, cells = pd.factorize(groups.authors[placed])[0], cell_of_post[placed]
         homes = _homes(author_of_post, cells)
         hosts = _hosts(np.bincount(homes, minlength=cell_count), cell_points)
         hosts[np.bincount(cells, minlength=cell_count) == 0] = NOWHERE
@@ -86,7 +87,9 @@ class Usage:
         texts, author_of_post = pd.Series(texts, dtype="str").iloc[placed[counted]], author_of_post[counted]
         cells = hosts[cells[counted]]
 
-        hashes, by_post, is_original = _words_by_post(texts, reading)
+        hashes, by_post = _words_by_post(texts, reading)
+        # Of posts that read alike, those after the first add no use of a word.
+        is_original = ~pd.Index(groups.texts[placed[counted]]).duplicated()
         by_author = (_ones(author_of_post, np.arange(len(texts)), (len(homes), len(texts))) @ by_post).sign()
         users = by_author.sum(axis=0)
         kept = np.flatnonzero((is_original @ by_post >= MIN_POSTS) & (users >= MIN_AUTHORS))
@@ -165,8 +168,8 @@ def _hosts(authors: Array, points: Array | None) -> Array:
     return np.where(authors[hosts] >= MIN_AUTHORS, hosts, NOWHERE)
 
 
-def _words_by_post(texts: Texts, reading: Reading) -> tuple[Array, Sparse, Array]:
-    """The words' hashes, posts × words of ones, and whether each post is the first with just its words."""
+def _words_by_post(texts: Texts, reading: Reading) -> tuple[Array, Sparse]:
+    """The words' hashes, and posts × words of ones."""
     found, sizes = [], []
     for tokens in _tokens(texts, reading):
         chosen = tokens.is_first & (tokens.letter_counts > 0)
@@ -174,9 +177,7 @@ def _words_by_post(texts: Texts, reading: Reading) -> tuple[Array, Sparse, Array
         sizes.append(tokens.count_by_text(chosen))
     words, hashes = pd.factorize(np.concatenate(found))
     posts = np.repeat(np.arange(len(texts), dtype=np.int32), np.concatenate(sizes))
-    by_post = _ones(posts, words, (len(texts), len(hashes)))
-    fingerprints = by_post @ np.random.default_rng(0).integers(1 << 44, size=len(hashes))
-    return hashes, by_post, ~pd.Series(fingerprints).duplicated().to_numpy()
+    return hashes, _ones(posts, words, (len(texts), len(hashes)))
 
 
 def _size_classes(sizes: Array) -> Sparse:
