@@ -114,6 +114,7 @@ def test_reload_and_back_keep_the_view_and_no_address_holds_the_text(visit, site
     button(page, "mumbo").click()
     button(page, "Zoom in").click()
     zoomed = width_of(settled(page), "#land")
+    expect(page).to_have_url(re.compile("[#&]at="))  # the address follows a zoom after a short rest
     page.reload()
     expect(page.locator("#title")).to_have_text("Where “mumbo” is used")
     expect(page.locator("#text")).to_have_value("wibble & mumbo #1")
