@@ -10,6 +10,7 @@ import regex
 from isogloss.config.lexicon import Lexicon
 from isogloss.lexicon import standard_words
 from isogloss.lexicon.dialect_text import DIALETTANDO, OWN_FILE, POSTS, count_posts
+from isogloss.text.keyness import keyness
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +32,7 @@ _JUNK = regex.compile(
     regex.VERBOSE,
 )
 
-_CHANCE_DEVIATIONS = 2.0
+_LEAST_KEYNESS = 2.0
 _LEAST_LISTS = 3
 
 
@@ -138,8 +139,8 @@ def _above(counts: pd.DataFrame, corpus: pd.Series, min_ratio: float) -> pd.Seri
         elsewhere = ~np.isin(corpus_code, corpus_code[np.isin(region, regions)])
         if elsewhere.any():
             others = np.bincount(word[elsewhere], count[elsewhere], word.max() + 1)
-            expected = others[word[here]] / others.sum() * count[here].sum() / len(regions)
-            above[here] = (count[here] >= min_ratio * expected) & (
-                count[here] >= expected + _CHANCE_DEVIATIONS * np.sqrt(expected)
-            )
+            size = count[here].sum() / len(regions)
+            expected = others[word[here]] / others.sum() * size
+            is_sure = keyness(count[here], expected, size) >= _LEAST_KEYNESS
+            above[here] = is_sure & (count[here] >= min_ratio * expected)
     return pd.Series(above, index=counts.index)
