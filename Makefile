@@ -3,13 +3,17 @@ BIN := .venv/bin
 READY := .venv/ready
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: run test test-slurm golden golden-renew lint browser install
+.PHONY: run test test-quick test-slurm golden golden-renew lint browser install
 
 run: $(READY)
 	ISOGLOSS_BRIEF=1 $(BIN)/snakemake --cores all
 
 test: lint browser
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup --ignore tests/slurm
+
+# All that starts no workflow, browser or transformer, and reads no real corpus.
+test-quick: $(READY)
+	ISOGLOSS_DATA= OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup -m "not slow"
 
 # Needs root or sudo, and installs SLURM with apt if it is missing.
 test-slurm: $(READY)

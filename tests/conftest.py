@@ -2,8 +2,8 @@ import os
 from pathlib import Path
 
 import pytest
+from helpers.loopback import Loopback
 from hypothesis import settings
-from loopback import Loopback
 
 from isogloss.config.experiment import AtlasRecipe
 from isogloss.geo.boundaries import build_area
@@ -14,6 +14,21 @@ from isogloss.posts.sample import SAMPLE
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+SLOW_FILES = (
+    "workflow/",
+    "slurm/",
+    "neural/",
+    "web/test_browser.py",
+    "report/test_rule.py",
+    "test_packaging.py",
+)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.relative_to(Path(__file__).parent).as_posix().startswith(SLOW_FILES):
+            item.add_marker("slow")
 
 
 @pytest.fixture(scope="session")

@@ -65,6 +65,7 @@ def folder(tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_the_readme_and_the_tutorial(folder):
     for command in dict.fromkeys(map(tuple, [*commands("README.md"), *commands("docs/tutorial.md")])):
         run(command, folder)

@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
-from report.land import make_posts
+from helpers.land import make_posts
 
 GOLD = make_posts(60, 0)
 POINTS = GOLD[["id", "latitude", "longitude"]]

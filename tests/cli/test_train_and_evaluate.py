@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import shapely
-from oracles import paired_km
+from helpers.oracles import paired_km
 from sklearn.metrics import f1_score
 
-from isogloss import __version__, load
+from isogloss import Atlas, __version__, load
 from isogloss.geo.distance import COORDINATES
 from isogloss.models.folder import save
 from isogloss.models.kinds.centroid_kind import Centroid
@@ -78,13 +78,25 @@ def test_points_alone_give_an_area_and_strays_are_listed_beside_the_model(isoglo
 
 
 def test_labels_alone_give_a_model_with_no_map(isogloss):
-    some_posts()[["text", "region"]].to_csv("posts.csv", index=False)
+    posts = some_posts()[["text", "region"]]
+    posts.assign(region="of " + posts["region"]).to_csv("posts.csv", index=False)
     assert "Area: no map" in isogloss("train", "posts.csv", "-o", "model").err
     isogloss("predict", "model", "posts.csv", "-o", "found.csv")
     assert pd.read_csv("found.csv")[[*COORDINATES, "town"]].isna().all(axis=None)
     scores = json.loads(isogloss("evaluate", "posts.csv", "found.csv", "--json").out)
     assert scores["macro_f1"] > 0.3 and scores["mean_km"] is None
     assert "has no map" in isogloss("predict", "model", "posts.csv", "--areas").err
+
+
+def test_labels_that_name_italian_regions_give_the_same_map_in_every_front(isogloss):
+    posts = some_posts().query("region in ('Lazio', 'Veneto', 'Sicilia')")
+    posts = posts[["text"]].assign(region=posts["region"].str.lower())
+    posts.to_csv("posts.csv", index=False)
+    assert "the labels name in Italy. 3 regions" in isogloss("train", "posts.csv", "-o", "model").err
+    by_command, by_python = load("model"), Atlas(shipped=False).fit(posts["text"], posts["region"]).model_
+    assert by_command.area.regions == by_python.area.regions == ["lazio", "sicilia", "veneto"]
+    assert by_command.area.outlines == by_python.area.outlines
+    assert by_command.area.locate(np.array([[41.9, 12.5], [45.44, 12.25]]))[0].tolist() == [0, 2]
 
 
 def test_every_option_of_train_reaches_the_trainer(isogloss, monkeypatch):

@@ -1,6 +1,6 @@
 import pytest
-from dialects.survey_land import make_posts, the_model, train
-from report.conftest import atlas, land  # noqa: F401
+from helpers.land import atlas, land  # noqa: F401
+from helpers.survey_land import make_posts, the_model, train
 
 
 @pytest.fixture(scope="session")

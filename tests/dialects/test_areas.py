@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import shapely
-from dialects.survey_land import BORDER, EASTERN, WESTERN
+from helpers.survey_land import BORDER, EASTERN, WESTERN
 
 import isogloss
 from isogloss.geo.boundaries import build_area

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from helpers.land import EAST, QUICK_READER, make_posts
 from hypothesis import given
 from hypothesis import strategies as st
-from report.land import EAST, QUICK_READER, make_posts
 from scipy.special import logit
 
 import isogloss

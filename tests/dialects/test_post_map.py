@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 import shapely
+from helpers.land import make_posts
 from PIL import Image
-from report.land import make_posts
 
 from isogloss import draw_map
 from isogloss.dialects.explanation import answers

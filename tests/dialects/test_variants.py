@@ -3,7 +3,7 @@ import copy
 import numpy as np
 import pytest
 import shapely
-from dialects.survey_land import BORDER, EVERYWHERE, make_posts, train
+from helpers.survey_land import BORDER, EVERYWHERE, make_posts, train
 
 import isogloss
 from isogloss import InputError

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from dialects.survey_land import BORDER, EASTERN, WESTERN, make_posts, train
+from helpers.survey_land import BORDER, EASTERN, WESTERN, make_posts, train
 from scipy import sparse
 
 import isogloss

@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from report.land import make_posts, write_boundary
+from helpers.land import make_posts, write_boundary
 
 from isogloss.errors import InputError
 from isogloss.evaluation.run_tables import outside_predictions

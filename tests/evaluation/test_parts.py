@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from report.land import make_posts
+from helpers.land import make_posts
 
 from isogloss.errors import InputError
 from isogloss.evaluation.parts import share_of, with_folds

@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from helpers.oracles import paired_km
 from hypothesis import given
 from hypothesis import strategies as st
-from oracles import paired_km
 from sklearn.metrics import f1_score
 
 from isogloss.errors import InputError

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from helpers.oracles import all_km
 from hypothesis import given
 from hypothesis import strategies as st
-from oracles import all_km
 from pyproj import Geod
 
 from isogloss.geo.distance import Nearest, haversine, pairwise_km

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 import shapely
+from helpers.oracles import all_km
 from hypothesis import given
 from hypothesis import strategies as st
-from oracles import all_km
 
 from isogloss.geo.distance import haversine
 from isogloss.geo.mask import LandMask

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 from figures import figures_of, moved, pin
-from workflow.project import Project
+from helpers.project import Project
 
 
 def sample_scores(folder, methods=None):

@@ -12,6 +12,7 @@ from golden.golden import sample_scores
 WITHOUT_TRANSFORMERS = ["most_frequent", "centroid", "knn", "logreg", "logreg_lexicon", "atlas"]
 
 
+@pytest.mark.slow
 def test_the_sample(tmp_path):
     measured = sample_scores(tmp_path, WITHOUT_TRANSFORMERS)
     assert len(measured) == 2 * len(WITHOUT_TRANSFORMERS)

@@ -1,7 +1,7 @@
 from itertools import pairwise
 
 import pytest
-from loopback import Loopback, Reply, html, redirect
+from helpers.loopback import Loopback, Reply, html, redirect
 
 from isogloss.errors import InputError
 from isogloss.lexicon.standard_words import is_italian

@@ -4,7 +4,7 @@ import shutil
 from random import Random
 
 import pytest
-from loopback import File, Reply, redirect
+from helpers.loopback import File, Reply, redirect
 
 from isogloss.errors import InputError
 from isogloss.lexicon.download import download

@@ -2,7 +2,7 @@ import hashlib
 import json
 
 import pytest
-from loopback import File, Reply, html
+from helpers.loopback import File, Reply, html
 
 from isogloss.config.lexicon import Wikipedia, check_contact
 from isogloss.errors import InputError

@@ -2,7 +2,7 @@ from itertools import pairwise
 from urllib.parse import parse_qs
 
 import pytest
-from loopback import Loopback, Reply, html, redirect
+from helpers.loopback import Loopback, Reply, html, redirect
 
 from isogloss.errors import InputError
 from isogloss.lexicon.standard_words import common_italian_words

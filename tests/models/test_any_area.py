@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from models.every_kind import Trained
-from report.land import REGIONS, across_the_meridian, make_posts, without_points
+from helpers.every_kind import Trained
+from helpers.land import REGIONS, across_the_meridian, make_posts, without_points
 
 from isogloss.errors import InputError
 from isogloss.evaluation.scores import evaluate

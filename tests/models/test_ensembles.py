@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from models.scripted import Scripted, numbered
+from helpers.scripted import Scripted, numbered
 from sklearn.metrics import log_loss
 
 from isogloss.geo.distance import COORDINATES, haversine

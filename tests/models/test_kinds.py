@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from report.land import make_posts, write_boundary
+from helpers.land import make_posts, write_boundary
 
 import isogloss
 from isogloss.config.experiment import AtlasRecipe

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-from models.every_kind import Trained
-from report.land import make_posts, write_boundary
+from helpers.every_kind import Trained
+from helpers.land import make_posts, write_boundary
 
 from isogloss.geo.boundaries import build_area
 from isogloss.geo.distance import COORDINATES

@@ -1,5 +1,5 @@
 import pytest
-from neural.toys import toy_encoder, toy_posts
+from helpers.toys import toy_encoder, toy_posts
 
 from isogloss.models.neural.tokenizer import train_tokenizer
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 import torch
 import transformers
-from neural.toys import CAUSAL, FAMILIES, recipe, toy_encoder
+from helpers.toys import CAUSAL, FAMILIES, recipe, toy_encoder
 
 from isogloss.config.neural import Contrastive, Pretraining
 from isogloss.errors import InputError

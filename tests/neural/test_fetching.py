@@ -5,7 +5,7 @@ import pytest
 import sentencepiece
 import torch
 import transformers
-from neural.toys import SHAPE, toy_encoder, toy_network
+from helpers.toys import SHAPE, toy_encoder, toy_network
 from safetensors.torch import load_file, save_file
 
 from isogloss.errors import InputError

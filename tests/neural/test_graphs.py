@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from neural.toys import recipe
+from helpers.toys import recipe
 
 from isogloss.geo.distance import COORDINATES, haversine
 from isogloss.models.neural.encoders import Encoder

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from helpers.toys import recipe, toy_encoder
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from neural.toys import recipe, toy_encoder
 
 from isogloss.geo.distance import COORDINATES, haversine
 from isogloss.models.folder import load, save

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from neural.killable import train
-from neural.toys import recipe, toy_encoder
+from helpers.killable import train
+from helpers.toys import recipe, toy_encoder
 
 from isogloss.config.neural import Pretraining
 from isogloss.models.neural import finetune
@@ -31,7 +31,7 @@ def killed(encoder, italy, tmp_path_factory):
     italy.save(folder / "area")
     paths = os.pathsep.join([str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH", "")])
     job = subprocess.run(
-        [sys.executable, "-m", "neural.killable", encoder, folder / "area", folder / "state"],
+        [sys.executable, "-m", "helpers.killable", encoder, folder / "area", folder / "state"],
         env=os.environ | {"ISOGLOSS_CHECKPOINT_SECONDS": "0", "PYTHONPATH": paths},
     )
     assert job.returncode == -signal.SIGKILL

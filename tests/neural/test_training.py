@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from neural.toys import recipe
+from helpers.toys import recipe
 
 from isogloss.config.neural import Pretraining
 from isogloss.errors import InputError

@@ -1,8 +1,8 @@
 from dataclasses import replace
 
 import pytest
-from report.finished import finished, moved
-from report.land import make_posts
+from helpers.finished import finished, moved
+from helpers.land import make_posts
 
 from isogloss.posts.read import read_posts
 from isogloss.report import layouts

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
+from helpers.finished import finished, moved, reported
+from helpers.land import EAST, MARKUP, across_the_meridian, make_posts, without_points
 from matplotlib.figure import Figure
-from report.finished import finished, moved, reported
-from report.land import EAST, MARKUP, across_the_meridian, make_posts, without_points
 
 from isogloss.evaluation.scores import SCORES
 from isogloss.geo.area import Area

@@ -1,6 +1,6 @@
 import yaml
-from report.land import make_posts, write_boundary
-from workflow.project import Project
+from helpers.land import make_posts, write_boundary
+from helpers.project import Project
 
 from isogloss.tables.write import write_table
 

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from helpers.finished import finished, moved
+from helpers.land import EAST, REGIONS, make_posts
 from hypothesis import given
 from hypothesis import strategies as st
-from report.finished import finished, moved
-from report.land import EAST, REGIONS, make_posts
 
 from isogloss.evaluation.result_paths import STEPS
 from isogloss.models.catalogue import load_experiment

@@ -6,10 +6,10 @@ from types import SimpleNamespace
 
 import pandas as pd
 import pytest
-from loopback import Loopback
-from waiting import wait_for
-from workflow.project import Project, jobs_in, merged
-from workflow.tiny import tiny_experiment
+from helpers.loopback import Loopback
+from helpers.project import Project, jobs_in, merged
+from helpers.tiny import tiny_experiment
+from helpers.waiting import wait_for
 
 from isogloss.files import ROOT
 

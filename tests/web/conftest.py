@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 import uvicorn
-from report.conftest import atlas, land  # noqa: F401
+from helpers.land import atlas, land  # noqa: F401
 
 from isogloss.models.folder import save
 from isogloss.web.app import _listen, create_app

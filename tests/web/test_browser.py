@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import shapely
-from dialects import survey_land
+from helpers import survey_land
+from helpers.finished import finished, moved, reported
+from helpers.land import EAST, MARKUP, across_the_meridian, make_posts, without_points
 from playwright.sync_api import expect
-from report.finished import finished, moved, reported
-from report.land import EAST, MARKUP, across_the_meridian, make_posts, without_points
 
 import isogloss
 from isogloss.config.experiment import AtlasRecipe

@@ -7,7 +7,7 @@ import httpx
 import numpy as np
 import pandas as pd
 import pytest
-from report.land import EAST, make_posts
+from helpers.land import EAST, make_posts
 from typer.testing import CliRunner
 
 from isogloss.cli.main import app

@@ -2,9 +2,9 @@ import os
 
 import pytest
 import yaml
-from loopback import Loopback
-from workflow.project import Project, copy_checkout, merged
-from workflow.tiny import tiny_experiment
+from helpers.loopback import Loopback
+from helpers.project import Project, copy_checkout, merged
+from helpers.tiny import tiny_experiment
 
 from isogloss.files import ROOT
 

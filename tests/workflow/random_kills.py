@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from workflow.project import Project, jobs_in
+from helpers.project import Project, jobs_in
 
 from isogloss.posts.sample import SAMPLE
 

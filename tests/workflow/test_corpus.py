@@ -1,7 +1,7 @@
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from workflow.project import Project, jobs_in
+from helpers.project import Project, jobs_in
 
 from isogloss.posts.sample import SAMPLE
 

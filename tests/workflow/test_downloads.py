@@ -6,10 +6,10 @@ from contextlib import suppress
 import pandas as pd
 import psutil
 import pytest
-from loopback import File, Reply, redirect
-from waiting import wait_for
-from workflow.project import Project
-from workflow.tiny import DUMP, serve_dump
+from helpers.loopback import File, Reply, redirect
+from helpers.project import Project
+from helpers.tiny import DUMP, serve_dump
+from helpers.waiting import wait_for
 
 from isogloss.posts.sample import SAMPLE
 

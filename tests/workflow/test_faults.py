@@ -1,7 +1,7 @@
 """A fault in the config stops the run before any job, with one message."""
 
 import pytest
-from workflow.project import Project
+from helpers.project import Project
 
 from isogloss.posts.sample import SAMPLE
 

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 import yaml
 from bs4 import BeautifulSoup
-from report.land import make_posts, write_boundary
-from workflow.project import Project
+from helpers.land import make_posts, write_boundary
+from helpers.project import Project
 
 from isogloss.files import RESOURCES, ROOT
 from isogloss.geo.distance import COORDINATES

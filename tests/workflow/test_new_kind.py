@@ -4,8 +4,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
-from report.land import make_posts, write_boundary
-from workflow.project import Project, copy_checkout
+from helpers.land import make_posts, write_boundary
+from helpers.project import Project, copy_checkout
 
 from isogloss.tables.write import write_table
 

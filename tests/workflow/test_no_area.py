@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from workflow.project import Project, jobs_in
+from helpers.project import Project, jobs_in
 
 from isogloss.geo.distance import COORDINATES
 from isogloss.posts.sample import SAMPLE
@@ -33,8 +33,10 @@ def test_points_give_the_area_and_only_training_strays_are_set_aside(project):
 
 
 def test_labels_alone_are_scored_and_a_method_that_needs_points_says_so_first(project):
-    TRAIN[:200][["text", "region"]].to_csv(project.folder / "train.csv", index=False)
-    test = TEST[:30][["text", "region"]].copy()
+    train, test = (
+        posts[["text"]].assign(region="of " + posts["region"]) for posts in (TRAIN[:200], TEST[:30])
+    )
+    train.to_csv(project.folder / "train.csv", index=False)
     test.loc[0, "region"] = "Elsewhere"
     test.to_csv(project.folder / "test.csv", index=False)
 

@@ -5,7 +5,7 @@ import os
 
 import pandas as pd
 import pytest
-from workflow.project import Project, jobs_in
+from helpers.project import Project, jobs_in
 
 from isogloss.files import ROOT
 from isogloss.posts.sample import SAMPLE

@@ -4,7 +4,7 @@ import os
 from contextlib import contextmanager
 
 import pytest
-from workflow.project import jobs_in
+from helpers.project import jobs_in
 
 pytestmark = pytest.mark.xdist_group("finished")
 

@@ -1,8 +1,8 @@
 import sys
 
 import pytest
+from helpers.project import Project, jobs_in
 from snakemake.utils import available_cpu_count
-from workflow.project import Project, jobs_in
 
 from isogloss.files import ROOT
 from isogloss.jobs.resources import growing

@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import yaml
-from loopback import File
-from workflow.project import Project
+from helpers.loopback import File
+from helpers.project import Project
 
 from isogloss.files import ROOT
 

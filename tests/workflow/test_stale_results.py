@@ -7,9 +7,9 @@ import signal
 import geopandas as gpd
 import pandas as pd
 import pytest
+from helpers.project import Project, copy_checkout, jobs_in
+from helpers.waiting import wait_for
 from shapely import box
-from waiting import wait_for
-from workflow.project import Project, copy_checkout, jobs_in
 
 import isogloss
 from isogloss.files import ROOT

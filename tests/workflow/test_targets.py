@@ -1,4 +1,4 @@
-from workflow.project import Project
+from helpers.project import Project
 
 
 def test_a_named_target_stops_at_its_stage(tmp_path):

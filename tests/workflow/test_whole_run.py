@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
-from workflow.project import jobs_in
-from workflow.tiny import CORPUS_IDS
+from helpers.project import jobs_in
+from helpers.tiny import CORPUS_IDS
 
 import isogloss
 from isogloss.geo.distance import COORDINATES

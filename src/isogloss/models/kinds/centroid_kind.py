@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from isogloss.arrays import Array
 from isogloss.geo.area import Area
@@ -18,6 +19,11 @@ class Centroid(Model):
     kind = "centroid"
     area: Area
     point: Array
+
+    @classmethod
+    def fit(cls, posts: pd.DataFrame, area: Area) -> Self:
+        _, points = located_points(labelled(posts), area)
+        return cls(area, points.mean(axis=0))
 
     def guess(self, texts: list[str]) -> Guess:
         return Guess(points=np.tile(self.point, (len(texts), 1)))
@@ -41,8 +47,7 @@ class CentroidKind(Kind):
         return {Output.POINTS}
 
     def fit(self, inputs: TrainingInputs) -> Model:
-        _, points = located_points(labelled(inputs.posts), inputs.area)
-        return Centroid(inputs.area, points.mean(axis=0))
+        return Centroid.fit(inputs.posts, inputs.area)
 
     def model_class(self) -> type[Model]:
         return Centroid

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from isogloss.arrays import Array
 from isogloss.geo.area import Area
@@ -18,6 +19,11 @@ class MostFrequent(Model):
     kind = "most_frequent"
     area: Area
     shares: Array  # of the training posts, for each region
+
+    @classmethod
+    def fit(cls, posts: pd.DataFrame, area: Area) -> Self:
+        regions = area.region_indices(labelled(posts)["region"])
+        return cls(area, np.bincount(regions, minlength=len(area.regions)) / len(regions))
 
     def guess(self, texts: list[str]) -> Guess:
         return Guess(region_probabilities=np.tile(self.shares, (len(texts), 1)))
@@ -38,9 +44,7 @@ class MostFrequentKind(Kind):
         return {Output.REGIONS}
 
     def fit(self, inputs: TrainingInputs) -> Model:
-        area = inputs.area
-        regions = area.region_indices(labelled(inputs.posts)["region"])
-        return MostFrequent(area, np.bincount(regions, minlength=len(area.regions)) / len(regions))
+        return MostFrequent.fit(inputs.posts, inputs.area)
 
     def model_class(self) -> type[Model]:
         return MostFrequent

@@ -1,7 +1,7 @@
 """A small model of any kind, trained on the posts that a test chooses."""
 
-from neural.toys import recipe as transformer_recipe
-from neural.toys import toy_encoder
+from helpers.toys import recipe as transformer_recipe
+from helpers.toys import toy_encoder
 
 from isogloss.models.declaration import TrainingInputs
 from isogloss.models.kinds import kind_named

@@ -3,7 +3,7 @@
 import json
 
 import pandas as pd
-from report.land import make_posts
+from helpers.land import make_posts
 
 from isogloss.evaluation.comparison import compare
 from isogloss.evaluation.run_tables import over_seeds, overlap_table, training_table

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+import pytest
 from shapely import MultiPolygon, box
 from shapely.geometry import mapping
 
@@ -78,3 +79,13 @@ def the_atlas():
     """Trained once for all tests, which must not change it."""
     recipe = AtlasRecipe(cells=18, shipped=False)
     return train_atlas(make_posts(600, 0), make_posts(150, 1), the_land(), recipe, "mean_km")
+
+
+@pytest.fixture(scope="session")
+def atlas():
+    return the_atlas()
+
+
+@pytest.fixture(scope="session")
+def land():
+    return the_land()

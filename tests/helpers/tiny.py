@@ -5,8 +5,8 @@ import hashlib
 import json
 
 import pandas as pd
-from loopback import File, Reply, html
-from neural.toys import toy_encoder
+from helpers.loopback import File, Reply, html
+from helpers.toys import toy_encoder
 
 from isogloss.models.neural.tokenizer import train_tokenizer
 from isogloss.posts.read import read_posts

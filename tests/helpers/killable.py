@@ -1,11 +1,11 @@
-"""A training job that gets SIGKILL at a fixed step: python -m neural.killable ENCODER AREA CHECKPOINTS."""
+"""A training job that gets SIGKILL at a fixed step: python -m helpers.killable ENCODER AREA CHECKPOINTS."""
 
 import os
 import signal
 import sys
 from pathlib import Path
 
-from neural.toys import recipe, toy_posts
+from helpers.toys import recipe, toy_posts
 
 from isogloss.geo.area import Area
 from isogloss.models.neural.finetune import fine_tune

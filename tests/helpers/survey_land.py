@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
-from report.land import QUICK_READER, the_land
+from helpers.land import QUICK_READER, the_land
 
 from isogloss.config.experiment import AtlasRecipe
 from isogloss.models.atlas.train import train_atlas
