@@ -12,9 +12,9 @@ from isogloss.evaluation import result_paths as paths
 from isogloss.files import digest, save_text
 from isogloss.jobs.reruns import STATE, code_hash, content_hash, is_as_written, is_whole
 from isogloss.jobs.resources import card_request, growing, has_gpu
+from isogloss.models.catalogue import has_model_written_words
 from isogloss.models.declaration import Output
 from isogloss.models.kinds import module_of
-from isogloss.models.catalogue import has_model_written_words
 from isogloss.posts.sample import sample_note
 from isogloss.report.contents import TableSection
 

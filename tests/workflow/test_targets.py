@@ -1,3 +1,5 @@
+import re
+
 from helpers.project import Project
 
 
@@ -21,3 +23,10 @@ def test_a_named_target_stops_at_its_stage(tmp_path):
 def test_two_files_of_one_folder_can_be_targets_of_a_first_run(tmp_path):
     targets = [f"results/sample/posts/{split}.parquet" for split in ("dev", "test")]
     assert Project(tmp_path).plan(*targets).keys() == {"area", "posts:dev", "test_posts"}
+
+
+def test_planning_a_run_loads_no_heavy_library(tmp_path):
+    printed = Project(tmp_path, environment={"PYTHONPROFILEIMPORTTIME": "1"}).run("--dry-run")
+    loaded = set(re.findall(r"(?m)^import time:.*\| +(\w+)", printed))
+    assert "isogloss" in loaded
+    assert not loaded & {"torch", "transformers", "sklearn", "scipy", "numba", "matplotlib", "geopandas"}
