@@ -13,7 +13,7 @@ test: lint browser
 
 # All that starts no workflow, browser or transformer, and reads no real corpus.
 test-quick: $(READY)
-	ISOGLOSS_DATA= OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup -m "not slow"
+	ISOGLOSS_DATA= OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup -m "not slow" --ignore tests/neural
 
 # Needs root or sudo, and installs SLURM with apt if it is missing.
 test-slurm: $(READY)

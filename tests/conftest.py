@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from helpers.every_kind import WITH_TRANSFORMERS
 from helpers.loopback import Loopback
 from hypothesis import settings
 
@@ -27,7 +28,11 @@ SLOW_FILES = (
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.relative_to(Path(__file__).parent).as_posix().startswith(SLOW_FILES):
+        name = item.callspec.params.get("name") if hasattr(item, "callspec") else None
+        starts_transformer = "Trained" in vars(item.module) and name in WITH_TRANSFORMERS
+        if starts_transformer or item.path.relative_to(Path(__file__).parent).as_posix().startswith(
+            SLOW_FILES
+        ):
             item.add_marker("slow")
 
 

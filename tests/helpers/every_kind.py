@@ -1,11 +1,7 @@
 """A small model of any kind, trained on the posts that a test chooses."""
 
-from helpers.toys import recipe as transformer_recipe
-from helpers.toys import toy_encoder
-
 from isogloss.models.declaration import TrainingInputs
 from isogloss.models.kinds import kind_named
-from isogloss.models.neural.tokenizer import train_tokenizer
 from isogloss.models.trainer import train
 from isogloss.posts.reader_learning import learn_reader
 
@@ -16,6 +12,7 @@ SETTINGS = {
     "stack": {"members": ["atlas", "logreg", "knn"]},
 }
 HEADS = ("region", "multitask", "point", "places")
+WITH_TRANSFORMERS = (*HEADS, "entropy_ensemble")
 
 
 class Trained(dict):
@@ -38,6 +35,11 @@ class Trained(dict):
         return {"recipe": recipe, "members": [self[member] for member in kind.needs(recipe).members]}
 
     def _for_transformer(self, head):
+        from helpers.toys import recipe as transformer_recipe
+        from helpers.toys import toy_encoder
+
+        from isogloss.models.neural.tokenizer import train_tokenizer
+
         folder = self.folder / head
         train_tokenizer(self.reader.reading.clean(self.dev["text"].tolist()), 150, folder / "pieces")
         encoder = toy_encoder("bert", folder / "pieces", folder)

@@ -49,9 +49,14 @@ def test_a_model_gives_what_its_kind_declares(models, name):
     assert type(model) is kind_named(name).model_class() and model.kind == kind_named(name).name == name
 
 
-def test_planning_imports_no_model():
+def test_planning_imports_no_library_for_training():
     code = "import isogloss.report.contents, isogloss.models.catalogue, isogloss.models.catalogue as c"
-    assert not imported_by(f"{code}; c.load_experiment({{}})") & {"sklearn", "torch", "numba", "pandas"}
+    assert not imported_by(f"{code}; c.load_experiment({{}})") & {
+        "sklearn",
+        "torch",
+        "geopandas",
+        "matplotlib",
+    }
 
 
 @pytest.mark.parametrize("name", ["atlas", "centroid", "knn"])

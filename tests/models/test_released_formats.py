@@ -29,6 +29,7 @@ def assert_means_of_nearest(model, texts, *tables):
             assert all(low - 1e-9 <= table[name][row] <= high + 1e-9 for table in tables)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
 def test_stored_models_open_and_answer_as_they_did(archive, tmp_path):
     shutil.unpack_archive(archive, tmp_path)
