@@ -54,9 +54,9 @@ def test_dev_posts_are_never_counted(italy):
 def test_the_samples_dev_and_test_posts_stay_unseen(italy, own_posts):
     own = invented_posts(italy, [f"post {number}" for number in range(own_posts)], ["Lazio"] * own_posts)
     listed = pd.concat([read_posts(SAMPLE / "train.tsv", italy), own])
-    knowledge = gather_sources(listed, italy, Reading(), None, True, Settings())
-    posts = knowledge.posts
-    texts = pd.concat([posts["text"], *(source.table["text"] for source in knowledge.sources)])
+    sources = gather_sources(listed, italy, Reading(), None, True, Settings())
+    posts = sources.posts
+    texts = pd.concat([posts["text"], *(source.table["text"] for source in sources.others)])
     assert not read_posts([SAMPLE / "dev.tsv", SAMPLE / "test.tsv"])["text"].isin(texts).any()
     assert texts[texts.isin(listed["text"])].is_unique  # or a held-out post would be counted after all
     assert len(posts) == (own_posts or len(listed))

@@ -1,5 +1,6 @@
 import copy
 from dataclasses import replace
+from itertools import islice, permutations
 
 import numpy as np
 import pandas as pd
@@ -62,7 +63,7 @@ def test_three_prolific_neighbours_make_no_regional_word(model):
     posts, random = make_posts(), np.random.default_rng(0)
     homes = random.choice(len(model.cells), 900, p=model.cells.prior)
     authors = posts["author"].factorize()[0]
-    texts = [f"hobby own{'abcdefghij'[n % 10]}x{n} own{n}y" for n in range(3000)]
+    texts = [f"hobby own{own}x {own}own" for own in map("".join, islice(permutations("abcdefghij", 4), 3000))]
     authors, homes = np.append(authors, 900 + np.arange(3000) % 3), np.append(homes, homes[:3])
     shuffled = copy.copy(model)
     texts = [*posts["text"], *texts]

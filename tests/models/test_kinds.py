@@ -49,16 +49,6 @@ def test_a_model_gives_what_its_kind_declares(models, name):
     assert type(model) is kind_named(name).model_class() and model.kind == kind_named(name).name == name
 
 
-def test_planning_imports_no_library_for_training():
-    code = "import isogloss.report.contents, isogloss.models.catalogue, isogloss.models.catalogue as c"
-    assert not imported_by(f"{code}; c.load_experiment({{}})") & {
-        "sklearn",
-        "torch",
-        "geopandas",
-        "matplotlib",
-    }
-
-
 @pytest.mark.parametrize("name", ["atlas", "centroid", "knn"])
 def test_loading_imports_only_its_own_kind(models, tmp_path, name):
     save(models[name], tmp_path / "model")

@@ -14,6 +14,7 @@ import shapely
 from isogloss.arrays import Array
 from isogloss.config.areas import WORLD, boundary_path, country_codes
 from isogloss.errors import InputError, suggestion
+from isogloss.files import RESOURCES
 from isogloss.geo.area import Area, containing
 from isogloss.geo.distance import COORDINATES, weighted_quantile
 from isogloss.geo.mask import LandMask
@@ -42,7 +43,14 @@ def build_area(area: str | Path, region_column: str | None = None) -> Area:
             )
         return assemble_area(",".join(codes), named_apart(world()[world()["country"].isin(codes)]))
     path = boundary_path(area)
+    return (_shipped_area if path.is_relative_to(RESOURCES) else _area_of_file)(path, region_column)
+
+
+def _area_of_file(path: Path, region_column: str | None) -> Area:
     return assemble_area(path.stem, _read_regions(path, region_column))
+
+
+_shipped_area = cache(_area_of_file)  # cross-validation asks for it in every fold
 
 
 def shipped_regions(area: str) -> pd.DataFrame:

@@ -12,14 +12,14 @@ from isogloss.config import Metric
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
 from isogloss.geo.distance import haversine, summarise_km
+from isogloss.models.atlas.settings import WRITTEN_POSTS
 from isogloss.models.base import Model
 from isogloss.models.card import Card
 from isogloss.models.declaration import Output, TrainingInputs
 from isogloss.models.kinds import kind_named
 from isogloss.models.targets import macro_f1, points_of
-from isogloss.posts.read import read_posts
+from isogloss.posts.read import shipped_posts
 from isogloss.posts.reader_learning import learn_reader
-from isogloss.posts.sample import SAMPLE
 from isogloss.text.reader import Reader
 
 
@@ -97,8 +97,7 @@ def _scores(model: Model, dev: pd.DataFrame) -> dict[str, float]:
 
 def _holds_sample_posts(posts: pd.DataFrame) -> bool:
     """Told by their texts, so that a copy of the sample counts too."""
-    sample = read_posts([SAMPLE / f"{split}.tsv" for split in ("train", "dev", "test")])
-    return bool(posts["text"].isin(sample["text"]).any())
+    return bool(posts["text"].isin(shipped_posts(*WRITTEN_POSTS)["text"]).any())
 
 
 def _without_folders(setting: Any) -> Any:

@@ -6,7 +6,7 @@ Start at `read_posts`. Training uses `read_corpus`, which also chooses the area 
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -42,6 +42,12 @@ def read_posts(
 ) -> pd.DataFrame:
     """`id, text, region, latitude, longitude, author`, with null for what is not known."""
     return _combine(_read_files(paths, area, outside_km, text_column, author_column))[COLUMNS]
+
+
+@cache
+def shipped_posts(*paths: Path) -> pd.DataFrame:
+    """Of files that come with the package, which every training asks for. Callers must not change it."""
+    return read_posts(paths)
 
 
 def read_rows(

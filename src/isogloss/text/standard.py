@@ -66,7 +66,7 @@ def _first_bands(path: str, count: int) -> list[list[str]]:
 
 def as_typed(listed: WordList) -> WordList:
     """With each word also as it is often typed, without its accents."""
-    bare = [_ACCENT.sub("", unicodedata.normalize("NFD", word)) for word in listed.words]
+    bare = _ACCENT.sub("", unicodedata.normalize("NFD", "\n".join(listed.words))).split("\n")
     return _with_spellings(listed, bare, _UNACCENTED_SHARE)
 
 

@@ -13,7 +13,7 @@ from isogloss.geo.names import speller
 from isogloss.geo.towns import MIN_POPULATION, is_real_name
 from isogloss.models.atlas.settings import SHIPPED_POSTS, SHIPPED_WORDS, WRITTEN_POSTS, Settings, Smoothing
 from isogloss.models.targets import points_of
-from isogloss.posts.read import read_posts
+from isogloss.posts.read import shipped_posts
 from isogloss.text.reader import Reading
 from isogloss.text.tokens import CUT
 
@@ -64,9 +64,9 @@ def gather_sources(
     """`words` has `region, word, count` from dialect text. `shipped` allows what comes with the package."""
     sources, is_written = [], np.zeros(len(posts), bool)
     if is_in_italy(area):
-        is_written = posts["text"].isin(read_posts(WRITTEN_POSTS)["text"]).to_numpy()
+        is_written = posts["text"].isin(shipped_posts(*WRITTEN_POSTS)["text"]).to_numpy()
     if shipped and settings.written_posts and is_in_italy(area):
-        written = _in_area(read_posts(SHIPPED_POSTS), area)
+        written = _in_area(shipped_posts(*SHIPPED_POSTS), area)
         # Real posts decide the weights and the prior, even where the user lists the sample beside them.
         if (~is_written).sum() >= _MIN_REAL_POSTS:
             written = pd.concat([written, posts[is_written]]).drop_duplicates("text")
