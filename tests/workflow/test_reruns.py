@@ -6,6 +6,9 @@ from contextlib import contextmanager
 import pytest
 from helpers.project import jobs_in
 
+from isogloss.models.kinds import module_of
+from isogloss.tables.write import write_table
+
 pytestmark = pytest.mark.xdist_group("finished")
 
 SUMMING_UP = {"all", "scores", "training_table", "report_page"}
@@ -144,21 +147,19 @@ def test_a_changed_word_list_reruns_only_what_uses_it(finished):
 
 
 @pytest.mark.parametrize(
-    ("file", "expected"),
+    ("module", "expected"),
     [
-        ("src/isogloss/models/neighbours.py", {"train:knn"}),
-        ("src/isogloss/models/rectified.py", {"train:beyond_boundaries"}),
-        ("src/isogloss/models/kinds/centroid_kind.py", {"train:centroid"}),
-        ("src/isogloss/models/kinds/atlas_kind.py", {"train:atlas", "train:stack"}),
-        (
-            "src/isogloss/models/logreg.py",
-            {"train:logreg", "train:logreg_lexicon", "train:entropy_ensemble"},
-        ),
-        ("src/isogloss/tables/write.py", {"overlap", "list_strays"}),
+        (module_of("knn"), {"train:knn"}),
+        (module_of("rectified"), {"train:beyond_boundaries"}),
+        (module_of("centroid"), {"train:centroid"}),
+        (module_of("atlas"), {"train:atlas", "train:stack"}),
+        (module_of("logreg"), {"train:logreg", "train:logreg_lexicon", "train:entropy_ensemble"}),
+        (write_table.__module__, {"overlap", "list_strays", "shard:corpus"}),
     ],
 )
-def test_changed_code_reruns_the_rules_that_import_it(finished, file, expected):
-    with edited(finished.checkout / file, "\nfrom ", "\nCHANGED = True\nfrom "):
+def test_changed_code_reruns_the_rules_that_import_it(finished, module, expected):
+    file = finished.checkout / "src" / f"{module.replace('.', '/')}.py"
+    with edited(file, "\nfrom ", "\nCHANGED = True\nfrom "):
         assert rebuilt(finished.plan()) == expected
 
 
