@@ -27,8 +27,6 @@ _ROOT_OF_HALF = float32(0.5**0.5).view(np.int32)
 _EXP_SERIES = tuple(float32(1 / factorial) for factorial in (720, 120, 24, 6, 2, 1, 1))
 _ARTANH_SERIES = tuple(float32(2 / power) for power in (7, 5, 3, 1))
 
-_AHEAD = 8
-
 
 def compiled(loop: Loop) -> Loop:
     """Compile on the first call, keep the result on disk, and let other threads run meanwhile."""
@@ -94,7 +92,11 @@ prefetch: Any = _prefetch
 
 @compiled
 def exp(power: float32) -> float32:
-    """A power of two, times Taylor's series for the rest. `power` counts as `LOG_FLOOR` at the least."""
+    """A power of two, times Taylor's series for the rest.
+
+    `power` must be below 88, and counts as `LOG_FLOOR` at the least. In a loop, numba's own exp and log call
+    the C library for each number. These two are plain arithmetic, which takes eight numbers at once.
+    """
     power = power if power > float32(LOG_FLOOR) else float32(LOG_FLOOR)
     twos = np.floor(power * (float32(1) / _LOG_TWO) + float32(0.5))
     rest, series = power - twos * _LOG_TWO, float32(0)
@@ -144,6 +146,9 @@ def product(rows: Array, matrix: Array) -> Array:
 @compiled
 def _four(row: Array, at: int) -> tuple[float, float, float, float]:
     return row[at], row[at + 1], row[at + 2], row[at + 3]
+
+
+_AHEAD = 8  # terms, whose rows are fetched early
 
 
 @compiled

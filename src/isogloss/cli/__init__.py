@@ -1,1 +1,1 @@
-"""The command line: arguments and printing. Start at `main`; each command has its own module."""
+"""The command line: arguments and printing. `main` lists the commands."""

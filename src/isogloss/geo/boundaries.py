@@ -53,8 +53,25 @@ def _area_of_file(path: Path, region_column: str | None) -> Area:
 _shipped_area = cache(_area_of_file)  # cross-validation asks for it in every fold
 
 
+def assemble_area(name: str, regions: pd.DataFrame) -> Area:
+    """`regions` has one row for each: its `name`, its `geometry` in degrees, and perhaps `aliases`."""
+    regions = regions.sort_values("name")
+    names, shapes = regions["name"].tolist(), unwrap_shapes(regions["geometry"].to_numpy())
+    shapely.prepare(shapes)
+    mask = LandMask.rasterise(shapes)
+    towns, owners = towns_within(shapes)
+    points, people = towns[COORDINATES].to_numpy(), towns["population"].to_numpy()
+    centres = [
+        _centre(shape, points[owners == row], people[owners == row]) for row, shape in enumerate(shapes)
+    ]
+    others = zip(names, regions.get("aliases", []), strict=False)
+    aliases = {region: list(spellings) for region, spellings in others if len(spellings)}
+    outlines = shapely.to_geojson(shapes).tolist()
+    return Area(name, names, outlines, mask.rectify(np.array(centres)), mask, towns, aliases)
+
+
 def shipped_regions(area: str) -> pd.DataFrame:
-    """`name, geometry` of an area that comes with the package. It needs none of a user's file's checks."""
+    """`name, geometry` of an area that comes with the package. It is read without geopandas."""
     features = json.loads(boundary_path(area).read_bytes())["features"]
     names = [feature["properties"]["region"] for feature in features]
     shapes = [shapely.geometry.shape(feature["geometry"]) for feature in features]
@@ -225,23 +242,6 @@ def divisions_at(points: Array) -> Array:
     nearest[near] = owners[part]
     found[offshore] = nearest[spot_of]
     return found
-
-
-def assemble_area(name: str, regions: pd.DataFrame) -> Area:
-    """`regions` has one row for each: its `name`, its `geometry` in degrees, and perhaps `aliases`."""
-    regions = regions.sort_values("name")
-    names, shapes = regions["name"].tolist(), unwrap_shapes(regions["geometry"].to_numpy())
-    shapely.prepare(shapes)
-    mask = LandMask.rasterise(shapes)
-    towns, owners = towns_within(shapes)
-    points, people = towns[COORDINATES].to_numpy(), towns["population"].to_numpy()
-    centres = [
-        _centre(shape, points[owners == row], people[owners == row]) for row, shape in enumerate(shapes)
-    ]
-    others = zip(names, regions.get("aliases", []), strict=False)
-    aliases = {region: list(spellings) for region, spellings in others if len(spellings)}
-    outlines = shapely.to_geojson(shapes).tolist()
-    return Area(name, names, outlines, mask.rectify(np.array(centres)), mask, towns, aliases)
 
 
 def towns_within(shapes: Array) -> tuple[pd.DataFrame, Array]:

@@ -15,7 +15,7 @@ from isogloss.text.characters import EMOJI_STYLES, Characters, CharacterTable, i
 _DIGIT, _OTHER_LETTER, _UNSPACED, _DASH, _OTHER = "0", "1", "\x01", "\x02", "~"  # the stand-ins
 _COLON = ord(":")
 
-# With no `www` and no path, only these make an address. Endings that are everyday words (no, se, me) do not.
+# With no `www` and no path, only these make an address. The likeliest to start a sentence (no, se) do not.
 _ENDINGS = (
     "com|org|net|edu|gov|info|biz|app|dev|xyz|blog|shop|site|social|online|eu|io|co|tv|ly|uk|us|ca|nz|ie|de|at"
     "|ch|it|fr|nl|dk|fi|pt|pl|cz|sk|hu|ro|gr|tr|hr|rs|ba|ru|ua|br|mx|cn|tw|jp|kr|ph"
@@ -87,6 +87,6 @@ def blank_out(texts: Characters, *, links: bool, people: bool, retweets: bool) -
                 if not (before := before_cue.search(text, max(start - reach, 0), start)):
                     continue
                 start = before.start()
-            end += retweets and text[end] == _COLON  # RT @name: leaves none behind
+            end += retweets and text[end] == _COLON  # so that RT @name: leaves none behind
             text[start:end] = b" " * (end - start)
     texts.codes[np.frombuffer(text, np.uint8) != plain] = ord(" ")

@@ -24,16 +24,6 @@ _BOOSTS = (0, 0.25, 0.5, 0.75, 1)
 _RAREST = 0.01  # a rarer region is boosted no more than one with this share of posts
 _ENOUGH_POINTS = 50
 
-_NEIGHBOURS = 8
-_MOST_CANDIDATES = 1200
-_REACH = 0.9  # of the median error: the radius within which `median_km` seeks the most probability
-_NEAR_SITES = 4  # the distance to so many shows how finely the training posts tell places apart
-_LEAST_STRETCH = 0.1
-
-_RANK = 32
-_LARGEST_COST = 1e6  # costs are scaled to this, so that whole numbers tell them apart
-_ROUNDING = 1e-5
-
 
 class Maps(NamedTuple):
     probabilities: Array  # texts × cells. A text with no evidence has the prior
@@ -45,167 +35,10 @@ class Maps(NamedTuple):
         return Maps(*(part[chosen] for part in self))
 
 
-class CostSearch:
-    """Branch and bound. The answer is that of a full search, which takes 2.5 times as long over 460 cells.
-
-    Costs change smoothly over the area, so their few principal components give every candidate's nearly. The
-    Cauchy-Schwarz inequality bounds the rest, and only the candidates that may still win are worked out.
-    """
-
-    def __init__(self, cost: Array) -> None:
-        """`cost` is cells × candidates."""
-        exact = cost.astype(float) * _LARGEST_COST / (np.abs(cost).max() + 1e-9)
-        components = np.linalg.eigh(exact @ exact.T)[1][:, -_RANK:]
-        loadings = components.T @ exact
-        self._components, self._loadings, self._by_candidate = (
-            np.ascontiguousarray(part, np.float32) for part in (components.T, loadings, exact.T)
-        )
-        self._left_out = np.linalg.norm(exact - components @ loadings, axis=0).astype(np.float32)
-
-    def __call__(self, probabilities: Array) -> Array:
-        """From posts × cells, each post's candidate."""
-        maps = np.ascontiguousarray(probabilities, np.float32)
-        coordinates, left_out = _projected(maps, self._components)
-        estimates = product(coordinates, self._loadings)
-        return _search(maps, estimates, left_out, self._left_out, self._by_candidate)
-
-
-@compiled_in_any_order
-def _dot(vector: Array, matrix: Array, row: int) -> np.float32:
-    total = np.float32(0)
-    for column in range(len(vector)):
-        total += vector[column] * matrix[row, column]
-    return total
-
-
-@compiled_in_any_order
-def _projected(maps: Array, components: Array) -> tuple[Array, Array]:
-    """Each map's coordinates along the components, and the length of what is left of it."""
-    coordinates, rests = np.empty((len(maps), len(components)), np.float32), np.empty(len(maps), np.float32)
-    for post in range(len(maps)):
-        shares = maps[post]
-        square = _dot(shares, maps, post) * np.float32(1 + _ROUNDING)
-        for component in range(len(components)):
-            coordinates[post, component] = along = _dot(shares, components, component)
-            square -= along * along
-        rests[post] = np.sqrt(np.maximum(square, 0))
-    return coordinates, rests
-
-
-@compiled_in_any_order
-def _search(maps: Array, estimates: Array, map_rests: Array, cost_rests: Array, by_candidate: Array) -> Array:
-    best, lows = np.zeros(len(maps), np.int64), np.empty(len(by_candidate), np.int32)
-    for post in range(len(maps)):
-        shares, rest, ceiling = maps[post], map_rests[post], np.int32(2 * _LARGEST_COST)
-        for candidate in range(len(lows)):
-            doubt = rest * cost_rests[candidate] + np.float32(_ROUNDING * _LARGEST_COST)
-            ceiling = min(ceiling, np.int32(estimates[post, candidate] + doubt))
-            lows[candidate] = np.int32(estimates[post, candidate] - doubt)
-        least = np.float32(2 * _LARGEST_COST)
-        for candidate in range(len(lows)):
-            if lows[candidate] <= ceiling:
-                cost = _dot(shares, by_candidate, candidate)
-                if cost < least:
-                    best[post], least = candidate, cost
-    return best
-
-
-@dataclass(frozen=True)
-class PointDecoder:
-    """Minimum Bayes risk decoding: the candidate with the least expected cost."""
-
-    candidates: Array  # points on land
-    cost: Array  # cells × candidates
-    far_km: Array  # candidates × cells: how far a radius must reach to hold most of the cell
-    stretch: Array  # the conformal factor of the radius, by the text's length
-    margin_km: Array = field(
-        default_factory=lambda: np.zeros(1)
-    )  # of the radius, for each candidate or for all
-
-    def __call__(self, probabilities: Array, lengths: Array) -> tuple[Array, Array]:
-        """Each post's point and radius in km."""
-        best, radii = self.unstretched(probabilities)
-        margins = self.margin_km.take(best, mode="clip")
-        return self.candidates[best], np.hypot(radii * at_lengths(self.stretch, lengths), margins)
-
-    def unstretched(self, probabilities: Array) -> tuple[Array, Array]:
-        """Each post's candidate, and the radius round it that holds 80% of the map."""
-        best = self._search(probabilities)
-        return best, _radii(probabilities, best, *self._by_distance, COVERAGE)
-
-    @cached_property
-    def _search(self) -> CostSearch:
-        return CostSearch(self.cost)
-
-    @cached_property
-    def _by_distance(self) -> tuple[Array, Array]:
-        return np.argsort(self.far_km, axis=1, kind="stable").astype(np.uint16), np.sort(self.far_km, axis=1)
-
-
-@compiled
-def _radii(
-    probabilities: Array, best: Array, cells_by_distance: Array, sorted_km: Array, share: float
-) -> Array:
-    """It stops as soon as the share is reached. NumPy's cumulative sums take 17 times as long."""
-    radii = np.empty(len(best), np.float32)
-    for post, candidate in enumerate(best):
-        held = np.float32(0)
-        for rank in range(probabilities.shape[1]):
-            held += probabilities[post, cells_by_distance[candidate, rank]]
-            if held >= share:
-                break
-        radii[post] = sorted_km[candidate, rank]
-    return radii
-
-
-def fit_point_decoders(
-    cells: Cells, mask: LandMask, probabilities: Array, truth: Array, lengths: Array, weights: Array
-) -> dict[Metric, PointDecoder]:
-    """From the maps, true points, lengths and weights of held-out texts."""
-    candidates, at_cells = _candidates(cells, mask)
-    site_of_spot, sites = distinct_points(cells.spots.reshape(-1, 2))
-    site_km, cell_sites = (
-        pairwise_km(sites, candidates).astype(np.float32),
-        site_of_spot.reshape(len(cells), -1),
-    )
-    far_rank = int(COVERAGE * cell_sites.shape[1])
-    far_km = np.array([np.sort(site_km[own], axis=0)[far_rank] for own in cell_sites]).T + PIXEL_KM
-    # Held-out posts come from the sites that training saw, and a new one from anywhere between them.
-    margin_km = np.sort(site_km, axis=0)[: _NEAR_SITES + 1][-1]
-    blends = (cells.kernel(0.3) * cells.prior).astype(np.float32)  # likely maps, where held-out posts are few
-
-    def calibrated(site_costs: Array) -> tuple[PointDecoder, float]:
-        cost = np.array([site_costs[own].mean(axis=0) for own in cell_sites])
-        # Most midpoints are never the best, and would only slow prediction down.
-        kept = np.union1d(at_cells, (np.concatenate([probabilities, blends]) @ cost).argmin(axis=1))
-        cost = np.ascontiguousarray(cost[:, kept])
-        decoder = PointDecoder(candidates[kept], cost, far_km[kept], np.array(1.0), margin_km[kept])
-        best, radii = decoder.unstretched(probabilities)
-        errors = haversine(decoder.candidates[best], truth)
-        stretch = np.maximum(conformal_bounds(errors / radii, lengths, weights), _LEAST_STRETCH)
-        return replace(decoder, stretch=stretch), float(weighted_quantile(errors, 0.5, weights))
-
-    for_mean, median_km = calibrated(site_km)
-    for_median = for_mean
-    for _ in range(3):  # the best radius is about the median that it leads to
-        reach = (site_km / np.float32(max(_REACH * median_km, PIXEL_KM))) ** 2
-        for_median, median_km = calibrated(-1 / (1 + reach * reach * reach))
-    return {"mean_km": for_mean, "median_km": for_median}
-
-
-def _candidates(cells: Cells, mask: LandMask) -> tuple[Array, Array]:
-    """The cells' points and the midpoints between near cells, on land; and which are the cells' own."""
-    count = min(_NEIGHBOURS, _MOST_CANDIDATES // len(cells))
-    near = np.argsort(pairwise_km(cells.points, cells.points), axis=1, kind="stable")[:, : count + 1]
-    midpoints = (cells.points[:, None] + cells.points[near]) / 2
-    candidates, numbers = np.unique(mask.rectify(midpoints.reshape(-1, 2)), axis=0, return_inverse=True)
-    return candidates, numbers[:: near.shape[1]]
-
-
 @dataclass(frozen=True)
 class Decoder:
     cells: Cells
-    points: dict[Metric, PointDecoder]  # none in an area with no map
+    points: dict[Metric, "PointDecoder"]  # none in an area with no map
     metric: Metric  # what points aim at, unless the caller says otherwise
     boosts: Array  # each region's factor for a balanced choice: macro F1 rewards finding the rare ones
     area_mass: Array  # how much of a map's probability its likely area holds, by the text's length
@@ -288,3 +121,174 @@ class Decoder:
                 parts.setdefault(part, {})[name] = array.item() if key in ("metric", "balanced") else array
         points = {metric: PointDecoder(**parts[metric]) for metric in get_args(Metric) if metric in parts}
         return cls(Cells(**parts["cells"]), points, **parts[""])
+
+
+_NEIGHBOURS = 8
+_MOST_CANDIDATES = 1200
+_REACH = 0.9  # of the median error: the radius within which `median_km` seeks the most probability
+_NEAR_SITES = 4  # the distance to so many shows how finely the training posts tell places apart
+_LEAST_STRETCH = 0.1
+
+
+@dataclass(frozen=True)
+class PointDecoder:
+    """Minimum Bayes risk decoding: the candidate with the least expected cost."""
+
+    candidates: Array  # points on land
+    cost: Array  # cells × candidates
+    far_km: Array  # candidates × cells: how far a radius must reach to hold most of the cell
+    stretch: Array  # the conformal factor of the radius, by the text's length
+    margin_km: Array = field(
+        default_factory=lambda: np.zeros(1)
+    )  # of the radius, for each candidate or for all
+
+    def __call__(self, probabilities: Array, lengths: Array) -> tuple[Array, Array]:
+        """Each post's point and radius in km."""
+        best, radii = self.unstretched(probabilities)
+        margins = self.margin_km.take(best, mode="clip")
+        return self.candidates[best], np.hypot(radii * at_lengths(self.stretch, lengths), margins)
+
+    def unstretched(self, probabilities: Array) -> tuple[Array, Array]:
+        """Each post's candidate, and the radius round it that holds 80% of the map."""
+        best = self._search(probabilities)
+        return best, _radii(probabilities, best, *self._by_distance, COVERAGE)
+
+    @cached_property
+    def _search(self) -> "CostSearch":
+        return CostSearch(self.cost)
+
+    @cached_property
+    def _by_distance(self) -> tuple[Array, Array]:
+        return np.argsort(self.far_km, axis=1, kind="stable").astype(np.uint16), np.sort(self.far_km, axis=1)
+
+
+@compiled
+def _radii(
+    probabilities: Array, best: Array, cells_by_distance: Array, sorted_km: Array, share: float
+) -> Array:
+    """It stops as soon as the share is reached. NumPy's cumulative sums take 17 times as long."""
+    radii = np.empty(len(best), np.float32)
+    for post, candidate in enumerate(best):
+        held = np.float32(0)
+        for rank in range(probabilities.shape[1]):
+            held += probabilities[post, cells_by_distance[candidate, rank]]
+            if held >= share:
+                break
+        radii[post] = sorted_km[candidate, rank]
+    return radii
+
+
+def fit_point_decoders(
+    cells: Cells, mask: LandMask, probabilities: Array, truth: Array, lengths: Array, weights: Array
+) -> dict[Metric, PointDecoder]:
+    """From the maps, true points, lengths and weights of held-out texts."""
+    candidates, at_cells = _candidates(cells, mask)
+    site_of_spot, sites = distinct_points(cells.spots.reshape(-1, 2))
+    site_km, cell_sites = (
+        pairwise_km(sites, candidates).astype(np.float32),
+        site_of_spot.reshape(len(cells), -1),
+    )
+    far_rank = int(COVERAGE * cell_sites.shape[1])
+    far_km = np.array([np.sort(site_km[own], axis=0)[far_rank] for own in cell_sites]).T + PIXEL_KM
+    # Held-out posts come from the sites that training saw, and a new one from anywhere between them.
+    margin_km = np.sort(site_km, axis=0)[: _NEAR_SITES + 1][-1]
+    blends = (cells.kernel(0.3) * cells.prior).astype(np.float32)  # likely maps, where held-out posts are few
+
+    def calibrated(site_costs: Array) -> tuple[PointDecoder, float]:
+        cost = np.array([site_costs[own].mean(axis=0) for own in cell_sites])
+        # Most midpoints are never the best, and would only slow prediction down.
+        kept = np.union1d(at_cells, (np.concatenate([probabilities, blends]) @ cost).argmin(axis=1))
+        cost = np.ascontiguousarray(cost[:, kept])
+        decoder = PointDecoder(candidates[kept], cost, far_km[kept], np.array(1.0), margin_km[kept])
+        best, radii = decoder.unstretched(probabilities)
+        errors = haversine(decoder.candidates[best], truth)
+        stretch = np.maximum(conformal_bounds(errors / radii, lengths, weights), _LEAST_STRETCH)
+        return replace(decoder, stretch=stretch), float(weighted_quantile(errors, 0.5, weights))
+
+    for_mean, median_km = calibrated(site_km)
+    for_median = for_mean
+    for _ in range(3):  # the best radius is about the median that it leads to
+        reach = (site_km / np.float32(max(_REACH * median_km, PIXEL_KM))) ** 2
+        for_median, median_km = calibrated(-1 / (1 + reach * reach * reach))
+    return {"mean_km": for_mean, "median_km": for_median}
+
+
+def _candidates(cells: Cells, mask: LandMask) -> tuple[Array, Array]:
+    """The cells' points and the midpoints between near cells, on land; and which are the cells' own."""
+    count = min(_NEIGHBOURS, _MOST_CANDIDATES // len(cells))
+    near = np.argsort(pairwise_km(cells.points, cells.points), axis=1, kind="stable")[:, : count + 1]
+    midpoints = (cells.points[:, None] + cells.points[near]) / 2
+    candidates, numbers = np.unique(mask.rectify(midpoints.reshape(-1, 2)), axis=0, return_inverse=True)
+    return candidates, numbers[:: near.shape[1]]
+
+
+_RANK = 32
+_LARGEST_COST = 1e6  # costs are scaled to this, so that whole numbers tell them apart
+_ROUNDING = 1e-5
+
+
+class CostSearch:
+    """Branch and bound. The answer is that of a full search, which takes 2.5 times as long over 460 cells.
+
+    Costs change smoothly over the area, so their few principal components give every candidate's nearly. The
+    Cauchy-Schwarz inequality bounds the rest, and only the candidates that may still win are worked out.
+    """
+
+    def __init__(self, cost: Array) -> None:
+        """`cost` is cells × candidates."""
+        exact = cost.astype(float) * _LARGEST_COST / (np.abs(cost).max() + 1e-9)
+        components = np.linalg.eigh(exact @ exact.T)[1][:, -_RANK:]
+        loadings = components.T @ exact
+        self._components, self._loadings, self._by_candidate = (
+            np.ascontiguousarray(part, np.float32) for part in (components.T, loadings, exact.T)
+        )
+        self._left_out = np.linalg.norm(exact - components @ loadings, axis=0).astype(np.float32)
+
+    def __call__(self, probabilities: Array) -> Array:
+        """From posts × cells, each post's candidate."""
+        maps = np.ascontiguousarray(probabilities, np.float32)
+        coordinates, left_out = _projected(maps, self._components)
+        estimates = product(coordinates, self._loadings)
+        return _least_costs(maps, estimates, left_out, self._left_out, self._by_candidate)
+
+
+@compiled_in_any_order
+def _dot(vector: Array, matrix: Array, row: int) -> np.float32:
+    total = np.float32(0)
+    for column in range(len(vector)):
+        total += vector[column] * matrix[row, column]
+    return total
+
+
+@compiled_in_any_order
+def _projected(maps: Array, components: Array) -> tuple[Array, Array]:
+    """Each map's coordinates along the components, and the length of what is left of it."""
+    coordinates, rests = np.empty((len(maps), len(components)), np.float32), np.empty(len(maps), np.float32)
+    for post in range(len(maps)):
+        shares = maps[post]
+        square = _dot(shares, maps, post) * np.float32(1 + _ROUNDING)
+        for component in range(len(components)):
+            coordinates[post, component] = along = _dot(shares, components, component)
+            square -= along * along
+        rests[post] = np.sqrt(np.maximum(square, 0))
+    return coordinates, rests
+
+
+@compiled_in_any_order
+def _least_costs(
+    maps: Array, estimates: Array, map_rests: Array, cost_rests: Array, by_candidate: Array
+) -> Array:
+    best, lows = np.zeros(len(maps), np.int64), np.empty(len(by_candidate), np.int32)
+    for post in range(len(maps)):
+        shares, rest, ceiling = maps[post], map_rests[post], np.int32(2 * _LARGEST_COST)
+        for candidate in range(len(lows)):
+            doubt = rest * cost_rests[candidate] + np.float32(_ROUNDING * _LARGEST_COST)
+            ceiling = min(ceiling, np.int32(estimates[post, candidate] + doubt))
+            lows[candidate] = np.int32(estimates[post, candidate] - doubt)
+        least = np.float32(2 * _LARGEST_COST)
+        for candidate in range(len(lows)):
+            if lows[candidate] <= ceiling:
+                cost = _dot(shares, by_candidate, candidate)
+                if cost < least:
+                    best[post], least = candidate, cost
+    return best

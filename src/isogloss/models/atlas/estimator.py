@@ -40,7 +40,7 @@ logger = logging.getLogger(__name__)
 
 _UNNAMED = (
     "The numbers in y do not say which of the area's regions they stand for, so the atlas uses no geography "
-    "and no shipped knowledge. Fit it on the regions' names."
+    "and no shipped posts. Fit it on the regions' names."
 )
 
 

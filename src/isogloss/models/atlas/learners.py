@@ -31,11 +31,6 @@ Regression = EmbeddingMaps | RidgeMaps
 _FEW_DOCUMENTS = 3000
 _LONG_TERMS = 150  # in a document, on average
 
-_MOST_POSTS, _MOST_TIMELINES = 4000, 3000
-_MOST_VALUES = 520_000  # of the posts, in each score
-_ENOUGH_AUTHORS = 1500
-_NEGATIVE_PENALTY, _FEW_POSTS = 100, 200
-
 
 @dataclass(frozen=True)
 class Learners:
@@ -84,7 +79,7 @@ class TrainingData:
     own: Documents  # of the user's posts, whose `first_posts` are rows of the corpus
     own_counts: Sparse
     users: Users  # of the corpus's rows that are in `own`
-    sources: list[CountMaps]
+    source_maps: list[CountMaps]  # of town names, word lists and model-written posts
     written: list[Documents]  # the model-written posts, from which the regressions learn too
     examples: Examples  # the user's posts and the model-written ones
 
@@ -102,7 +97,7 @@ class TrainingData:
         if regressions is None:
             regressions = list(self._regressions(~is_out, examples, shared | self._in_written))
         counted = CountMaps(counts, self.cells, self.settings.own_posts, shared)
-        return Learners([counted, *self.sources], regressions, len(self.cells))
+        return Learners([counted, *self.source_maps], regressions, len(self.cells))
 
     def with_counts(self, more: Sparse) -> Self:
         """With more features × cells beside those of the user's posts."""
@@ -174,14 +169,14 @@ def prepare(
 
     places = places_of(*labels_of(sources.posts, area), cells)
     own = Documents.of_posts(corpus.texts[own_rows], places, groups, cells)
-    other_maps, written, examples = [], [], [Examples(own_rows, places, groups.weights)]
+    source_maps, written, examples = [], [], [Examples(own_rows, places, groups.weights)]
     for source, rows in zip(sources.others, source_rows, strict=True):
         places, weights = (
             places_of(*labels_of(source.table, area), cells),
             source.table["weight"].to_numpy(float),
         )
         documents = Documents.of_texts(corpus.texts[rows], places, weights, cells)
-        other_maps.append(CountMaps(documents.feature_counts(corpus.spelling), cells, source.smoothing))
+        source_maps.append(CountMaps(documents.feature_counts(corpus.spelling), cells, source.smoothing))
         if source.are_posts:
             written.append(documents)
             examples.append(Examples(rows, places, weights))
@@ -193,11 +188,18 @@ def prepare(
         own=own,
         own_counts=own.feature_counts(corpus.spelling),
         users=own_users,
-        sources=other_maps,
+        source_maps=source_maps,
         written=written,
         examples=Examples.join(examples),
     )
     return Prepared(data, held_out_rows, pool)
+
+
+# Of the held-out texts that weights are fitted on.
+_MOST_POSTS, _MOST_TIMELINES = 4000, 3000
+_MOST_SCORE_VALUES = 520_000  # of the posts, in each score
+_ENOUGH_AUTHORS = 1500
+_NEGATIVE_PENALTY, _FEW_POSTS = 100, 200
 
 
 @dataclass(frozen=True)
@@ -235,6 +237,7 @@ def fit_mixture(data: TrainingData, validation: Validation, held_out_rows: Array
 
     mixed = np.empty((len(held_out_rows), len(cells)), np.float32)
     # Weights flatter the authors that they are fitted on. Where those are few, each part gets the others'.
+    # The parts are the folds, and dev's two halves, which are numbered `DEV` and `DEV - 1`.
     are_few = len(np.unique(validation.held_out.authors[chosen])) < _ENOUGH_AUTHORS
     parts = np.where(
         are_few & (validation.folds == DEV), DEV - validation.held_out.authors % 2, validation.folds
@@ -266,7 +269,7 @@ def _negative_penalty(validation: Validation) -> float:
 
 def _for_weighing(validation: Validation, cell_count: int) -> Array:
     """As many of the fitting texts as memory allows. Timelines join in where they are real authors'."""
-    share = min(_MOST_VALUES / cell_count / _MOST_POSTS, 1)
+    share = min(_MOST_SCORE_VALUES / cell_count / _MOST_POSTS, 1)
     posts = validation.fitting_of(Form.POST)[: int(share * _MOST_POSTS)]
     timelines = validation.fitting_of(Form.TIMELINE)[: int(share * _MOST_TIMELINES)]
     has_authors = pd.Index(validation.held_out.authors[validation.held_out.is_post]).has_duplicates

@@ -37,7 +37,8 @@ logger = logging.getLogger(__name__)
 MIN_TEXTS = 5
 _DEFAULTS = Settings()
 
-# Real ones, in a cell. With fewer, the gap that a held-out author leaves in the maps gives their place away.
+# The real authors that a cell needs on average. With fewer, a network learns to find the gap that a held-out
+# author leaves in the maps.
 _SECOND_STAGE_AUTHORS = 20
 
 
@@ -83,10 +84,10 @@ def train_atlas(
     usage = Usage.count(
         train["text"], groups, cells.assign(points, regions), len(cells), reader.reading, cells.points
     )
-    validation = plan_validation(train, groups, dev, dev_groups, area, reader, cells, seed)
+    validation = plan_validation(train, groups, dev, dev_groups, area, reader, cells, settings, seed)
     cells = replace(cells, prior=validation.prior)
 
-    # 3. Score each of those without its fold, and find the weights that make the true cells likeliest.
+    # 3. Score each held-out text without its fold, and weigh the scores so that true cells are likeliest.
     def learned(texts: pd.DataFrame, their_groups: Groups) -> tuple[Prepared, Mixture]:
         prepared = prepare(
             sources, groups, texts, their_groups, validation.held_out, area, cells, reader, settings
@@ -105,11 +106,11 @@ def train_atlas(
         del prepared, mixture
         prepared, mixture = learned(unlabelled[:0], unlabelled_groups[:0])
 
-    # 4. Fit on those scores all that turns a score into an honest answer.
+    # 4. From those scores, fit the calibration, the second stage and the decoder.
     real_authors = len(np.unique(groups.authors[~sources.is_written]))
     corrections = fit_corrections(mixture.texts, validation, cells, real_authors, settings, seed)
     decoder = Decoder.fit(
-        area, cells, corrections.judged_maps, validation.held_out[validation.fitting], metric, balanced
+        area, cells, corrections.maps, validation.held_out[validation.fitting], metric, balanced
     )
 
     # 5. Add the weighted maps up into one table.
@@ -129,17 +130,19 @@ def train_atlas(
 class Corrections:
     calibration: Calibration
     second_stage: SecondStage | None
-    judged_maps: Maps  # of the held-out texts `validation.fitting`, as a prediction would give them
+    maps: Maps  # of the held-out texts `validation.fitting`, as a prediction would give them
 
 
 def fit_corrections(
     texts: ScoredTexts, validation: Validation, cells: Cells, real_authors: int, settings: Settings, seed: int
 ) -> Corrections:
-    judged, allowed = texts.rows(validation.fitting), validation.allowed[validation.fitting]
+    fitted_on, allowed = texts.rows(validation.fitting), validation.allowed[validation.fitting]
 
     def calibrated(blurs: bool) -> Calibration:
         fits = settings.calibration
-        return Calibration.fit(cells, judged, allowed, blurs) if fits else Calibration(cells, cells.log_prior)
+        return (
+            Calibration.fit(cells, fitted_on, allowed, blurs) if fits else Calibration(cells, cells.log_prior)
+        )
 
     second_stage = None
     if settings.hidden_units and real_authors >= _SECOND_STAGE_AUTHORS * len(cells):
@@ -156,9 +159,9 @@ def fit_corrections(
         )
     if second_stage is None:
         calibration = calibrated(blurs=cells.have_places)
-        logits = calibration(judged)
+        logits = calibration(fitted_on)
     evidence = validation.verdicts.evidence[validation.fitting]
     probabilities = np.where(evidence[:, None], softmax(logits), cells.prior.astype(np.float32))
     return Corrections(
-        calibration, second_stage, Maps(probabilities, evidence, judged.dialect_scores, judged.lengths)
+        calibration, second_stage, Maps(probabilities, evidence, fitted_on.dialect_scores, fitted_on.lengths)
     )

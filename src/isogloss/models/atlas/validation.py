@@ -19,23 +19,26 @@ from isogloss.text.languages import Verdicts
 from isogloss.text.reader import Reader, Reading
 from isogloss.text.standard import word_list
 
-_MADE_WEIGHT = 0.2  # where there are posts of a length, they decide
+DEV = -1  # in place of a fold: nothing is left out for these
+_FOLDS = 5
+_MOST_DEV_POSTS = 4000
+_ENOUGH_DEV_POSTS, _ENOUGH_DEV_AUTHORS = 2000, 200  # with so many, dev alone is fitted on
+_FOLD_POSTS, _FOLD_AUTHORS = 25_000, 2000  # folds are held out until they have so many
+_MOST_VALUES = 10_000_000  # texts × cells, in all the held-out maps
+_MOST_FITTING, _MOST_FITTING_VALUES = 14_000, 4_000_000  # texts, and texts × cells, that are fitted on
+_PRIOR_STEPS = 50
 
-_MADE_SHARE, _MOST_MADE = 0.5, 1200  # texts of each made form, beside the posts
-_MORE_WITH_AUTHORS = 3  # times as many timelines, where they are real ones
+# Excerpts and timelines are made from the posts, to cover the lengths that those lack.
+_MADE_WEIGHT = 0.2  # against a post's 1
+_MADE_SHARE, _MOST_MADE = 0.5, 1200  # of each form, beside the posts
+_MORE_WITH_AUTHORS = 3  # times as many timelines, where they are real authors'
+_EARLY = 0.3  # they are few, so they are dealt into this first share of the order
 _SHORTEST_CUT_WORDS = 6
 _MOST_JOINED_POSTS, _MOST_JOINED_CHARACTERS = 100, 6000
 
-DEV = -1  # in place of a fold: nothing is left out for these
-_FOLDS = 5
-_MOST_DEV_POSTS, _ENOUGH_DEV_POSTS, _ENOUGH_DEV_AUTHORS = 4000, 2000, 200
-_FOLD_POSTS, _FOLD_AUTHORS = 25_000, 2000  # folds are held out until they have so many
-_MOST_VALUES = 10_000_000  # in the held-out maps
-_MOST_FITTING, _MOST_FITTING_VALUES = 14_000, 4_000_000
-_STANDARD_SHARE, _LEAST_STANDARD_SHARE, _LITTLE_DIALECT = 0.2, 0.03, 0.3
-_EARLY = 0.3
-
-_PRIOR_STEPS = 50
+# Standard texts are added until they and the posts of little dialect are this share, but never fewer.
+_STANDARD_SHARE, _LEAST_STANDARD_SHARE = 0.2, 0.03
+_LITTLE_DIALECT = 0.3  # as a `dialect_score`
 
 
 class Form(IntEnum):
@@ -76,6 +79,97 @@ class HeldOutTexts:
     @property
     def weights(self) -> Array:
         return np.select([self.forms == Form.POST, self.forms == Form.STANDARD], [1, 0], _MADE_WEIGHT)
+
+
+@dataclass(frozen=True)
+class Validation:
+    held_out: HeldOutTexts
+    folds: Array  # of each held-out text, rising
+    allowed: Array  # held-out texts × cells: the true cell, or all of the true region's
+    prior: Array  # from all the posts
+    log_priors: Array  # held-out texts × cells, each without its fold
+    verdicts: Verdicts
+    fitting: Array  # the texts on which weights and promises are fitted: dev's first, then in random order
+    fold_of_post: Array
+    is_stranded: Array  # of each held-out text: its fold takes away every post of its region
+
+    def fitting_of(self, form: Form) -> Array:
+        return self.fitting[self.held_out.forms[self.fitting] == form]
+
+
+def plan_validation(
+    train: pd.DataFrame,
+    groups: Groups,
+    dev: pd.DataFrame,
+    dev_groups: Groups,
+    area: Area,
+    reader: Reader,
+    cells: Cells,
+    settings: Settings,
+    seed: int,
+) -> Validation:
+    """A text is scored by counts that have neither its author nor a copy: that would reward remembering."""
+    is_new = np.flatnonzero(dev_groups.is_new_to(groups))
+    most_posts = min(_FOLD_POSTS, _MOST_VALUES // len(cells))
+    dev_count = min(_MOST_DEV_POSTS, most_posts)
+    parts = {
+        DEV: held_out_texts(dev.iloc[is_new], dev_groups[is_new], area, reader.reading, dev_count, 1, seed)
+    }
+
+    count = max(_FOLDS, len(train) // _FOLD_POSTS)
+    fold_of_post = folds(groups, count, seed, area.region_indices(train["region"]))
+    share = max(most_posts / groups.weights.sum(), _FOLD_AUTHORS / len(np.unique(groups.authors)))
+    used = int(np.clip(round(share * count), 1, _FOLDS))
+    for fold in range(used):
+        rows = np.flatnonzero(fold_of_post == fold)
+        is_new = groups[rows].is_new_to(groups[fold_of_post != fold])
+        rows = rows[is_new] if is_new.any() else rows
+        parts[fold] = held_out_texts(
+            train.iloc[rows], groups[rows], area, reader.reading, most_posts // used, 1 / used, seed
+        )
+
+    random = np.random.default_rng(seed)
+    parts = {
+        fold: HeldOutTexts.join([part, _standard_texts(part, reader, settings, random)])
+        for fold, part in parts.items()
+    }
+    held_out, fold_of_text = (
+        HeldOutTexts.join([*parts.values()]),
+        np.repeat([*parts], [*map(len, parts.values())]),
+    )
+    turns = random.random(len(held_out)) * np.where(
+        np.isin(held_out.forms, [Form.EXCERPT, Form.TIMELINE]), _EARLY, 1
+    )
+    fitting = np.lexsort([turns, fold_of_text != DEV])
+    dev_authors = parts[DEV].authors[parts[DEV].forms == Form.POST]
+    if len(dev_authors) >= _ENOUGH_DEV_POSTS and len(np.unique(dev_authors)) >= _ENOUGH_DEV_AUTHORS:
+        fitting = fitting[: len(parts[DEV])]
+    fitting = fitting[: min(_MOST_FITTING, _MOST_FITTING_VALUES // len(cells))]
+
+    points, regions = labels_of(train, area)
+    counted = {fold: np.unique(regions[fold_of_post != fold]) for fold in parts}
+    is_stranded = [~np.isin(part.regions, counted[fold]) for fold, part in parts.items()]
+    allowed = cells.allowed(held_out.points, held_out.regions)
+    fold_rows = pd.Index([*parts]).get_indexer(
+        fold_of_text
+    )  # in `priors`, whose first row leaves nothing out
+    places, shares = places_of(points, regions, cells), shares_of_places(cells)
+    left_in = [
+        np.bincount(places, groups.weights * (fold_of_post != fold), shares.shape[0]) for fold in parts
+    ]
+    posts = fitting[held_out.forms[fitting] == Form.POST]
+    priors = smoothed_priors(area, cells, np.array(left_in) @ shares, fold_rows[posts], allowed[posts])
+    return Validation(
+        held_out=held_out,
+        folds=fold_of_text,
+        allowed=allowed,
+        prior=priors[0],
+        log_priors=np.log(priors, dtype=np.float32)[fold_rows],
+        verdicts=reader.judge(held_out.texts.tolist()),
+        fitting=fitting,
+        fold_of_post=fold_of_post,
+        is_stranded=np.concatenate(is_stranded) & (fold_of_text != DEV),
+    )
 
 
 def held_out_texts(
@@ -122,7 +216,7 @@ def _excerpts(
 
 
 def _timelines(posts: HeldOutTexts, count: int, random: np.random.Generator) -> HeldOutTexts:
-    """Some or all of an author's posts, joined. Where authors have one post each, those of one point are."""
+    """Some or all of an author's posts, joined. With one post to an author, a point's posts instead."""
     table = pd.DataFrame(
         {"region": posts.regions, "author": posts.authors, "point": posts.points @ [1000, 1]}
     )
@@ -142,94 +236,9 @@ def _timelines(posts: HeldOutTexts, count: int, random: np.random.Generator) -> 
     return posts[np.array(firsts, int)].as_form(Form.TIMELINE, texts)
 
 
-@dataclass(frozen=True)
-class Validation:
-    held_out: HeldOutTexts
-    folds: Array  # of each held-out text, rising
-    allowed: Array  # held-out texts × cells: the true cell, or all of the true region's
-    prior: Array  # from all the posts
-    log_priors: Array  # held-out texts × cells, each without its fold
-    verdicts: Verdicts
-    fitting: Array  # the texts on which weights and promises are fitted: dev's first, then in random order
-    fold_of_post: Array
-    is_stranded: Array  # of each held-out text: its fold takes away every post of its region
-
-    def fitting_of(self, form: Form) -> Array:
-        return self.fitting[self.held_out.forms[self.fitting] == form]
-
-
-def plan_validation(
-    train: pd.DataFrame,
-    groups: Groups,
-    dev: pd.DataFrame,
-    dev_groups: Groups,
-    area: Area,
-    reader: Reader,
-    cells: Cells,
-    seed: int,
-) -> Validation:
-    """A text is scored by counts that have neither its author nor a copy: that would reward remembering."""
-    is_new = np.flatnonzero(dev_groups.is_new_to(groups))
-    most_posts = min(_FOLD_POSTS, _MOST_VALUES // len(cells))
-    dev_count = min(_MOST_DEV_POSTS, most_posts)
-    parts = {
-        DEV: held_out_texts(dev.iloc[is_new], dev_groups[is_new], area, reader.reading, dev_count, 1, seed)
-    }
-
-    count = max(_FOLDS, len(train) // _FOLD_POSTS)
-    fold_of_post = folds(groups, count, seed, area.region_indices(train["region"]))
-    share = max(most_posts / groups.weights.sum(), _FOLD_AUTHORS / len(np.unique(groups.authors)))
-    used = int(np.clip(round(share * count), 1, _FOLDS))
-    for fold in range(used):
-        rows = np.flatnonzero(fold_of_post == fold)
-        is_new = groups[rows].is_new_to(groups[fold_of_post != fold])
-        rows = rows[is_new] if is_new.any() else rows
-        parts[fold] = held_out_texts(
-            train.iloc[rows], groups[rows], area, reader.reading, most_posts // used, 1 / used, seed
-        )
-
-    random = np.random.default_rng(seed)
-    parts = {
-        fold: HeldOutTexts.join([part, _standard_texts(part, reader, random)]) for fold, part in parts.items()
-    }
-    held_out, fold_of_text = (
-        HeldOutTexts.join([*parts.values()]),
-        np.repeat([*parts], [*map(len, parts.values())]),
-    )
-    # Excerpts and timelines are few, so they come early in the order.
-    turns = random.random(len(held_out)) * np.where(
-        np.isin(held_out.forms, [Form.EXCERPT, Form.TIMELINE]), _EARLY, 1
-    )
-    fitting = np.lexsort([turns, fold_of_text != DEV])
-    dev_authors = parts[DEV].authors[parts[DEV].forms == Form.POST]
-    if len(dev_authors) >= _ENOUGH_DEV_POSTS and len(np.unique(dev_authors)) >= _ENOUGH_DEV_AUTHORS:
-        fitting = fitting[: len(parts[DEV])]
-    fitting = fitting[: min(_MOST_FITTING, _MOST_FITTING_VALUES // len(cells))]
-
-    points, regions = labels_of(train, area)
-    counted = {fold: np.unique(regions[fold_of_post != fold]) for fold in parts}
-    is_stranded = [~np.isin(part.regions, counted[fold]) for fold, part in parts.items()]
-    allowed, fold_rows = cells.allowed(held_out.points, held_out.regions), fold_of_text - DEV
-    places, shares = places_of(points, regions, cells), shares_of_places(cells)
-    left_in = [
-        np.bincount(places, groups.weights * (fold_of_post != fold), shares.shape[0]) for fold in parts
-    ]
-    posts = fitting[held_out.forms[fitting] == Form.POST]
-    priors = smoothed_priors(area, cells, np.array(left_in) @ shares, fold_rows[posts], allowed[posts])
-    return Validation(
-        held_out=held_out,
-        folds=fold_of_text,
-        allowed=allowed,
-        prior=priors[0],
-        log_priors=np.log(priors, dtype=np.float32)[fold_rows],
-        verdicts=reader.judge(held_out.texts.tolist()),
-        fitting=fitting,
-        fold_of_post=fold_of_post,
-        is_stranded=np.concatenate(is_stranded) & (fold_of_text != DEV),
-    )
-
-
-def _standard_texts(held_out: HeldOutTexts, reader: Reader, random: np.random.Generator) -> HeldOutTexts:
+def _standard_texts(
+    held_out: HeldOutTexts, reader: Reader, settings: Settings, random: np.random.Generator
+) -> HeldOutTexts:
     """Texts with no dialect, from anywhere. They fill the gap where the posts hold few of their like."""
     if reader.standard is None:
         return held_out[:0]
@@ -238,7 +247,7 @@ def _standard_texts(held_out: HeldOutTexts, reader: Reader, random: np.random.Ge
         reader.judge(posts.texts[:1000].tolist() or [""]).dialect_scores < _LITTLE_DIALECT
     )
     places = posts[: int(max(_STANDARD_SHARE - share_of_posts, _LEAST_STANDARD_SHARE) * len(posts))]
-    words, frequencies = word_list(reader.standard, Settings.standard_words)
+    words, frequencies = word_list(reader.standard, settings.standard_words)
     sizes = random.integers(3, 40, len(places))
     drawn = np.take(
         np.array(words, object), random.choice(len(words), sizes.sum(), p=frequencies / frequencies.sum())
@@ -246,15 +255,18 @@ def _standard_texts(held_out: HeldOutTexts, reader: Reader, random: np.random.Ge
     return places.as_form(Form.STANDARD, [" ".join(own) for own in np.split(drawn, np.cumsum(sizes))[:-1]])
 
 
-def smoothed_priors(area: Area, cells: Cells, posts: Array, folds: Array, allowed: Array) -> Array:
-    """Folds × cells: the shares of the `posts` left in each fold, mixed with the people's and even ones.
+def smoothed_priors(area: Area, cells: Cells, counts: Array, fold_rows: Array, allowed: Array) -> Array:
+    """Folds × cells: the shares of the posts (`counts`) left in each fold, mixed with the people's and even ones.
 
     The posts alone would say that nobody writes from where none of them is. Held-out posts, with their
-    `folds` and `allowed` cells, show how often somebody does. This is deleted interpolation.
+    `fold_rows` and `allowed` cells, show how often somebody does. This is deleted interpolation.
     """
-    shares = (posts + 1e-9) / (posts + 1e-9).sum(axis=1, keepdims=True)
+    shares = (counts + 1e-9) / (counts + 1e-9).sum(axis=1, keepdims=True)
     parts = np.array(np.broadcast_arrays(shares, _people(area, cells), 1 / len(cells)))
-    chances, weights = np.array([(part[folds] * allowed).sum(axis=1) for part in parts]), np.ones(len(parts))
+    chances, weights = (
+        np.array([(part[fold_rows] * allowed).sum(axis=1) for part in parts]),
+        np.ones(len(parts)),
+    )
     for _ in range(_PRIOR_STEPS):  # expectation maximisation, with one more post for each part
         credit = (weights[:, None] * chances / (weights @ chances)).sum(axis=1) + 1
         weights = credit / credit.sum()
