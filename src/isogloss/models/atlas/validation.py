@@ -256,7 +256,7 @@ def _standard_texts(
 
 
 def smoothed_priors(area: Area, cells: Cells, counts: Array, fold_rows: Array, allowed: Array) -> Array:
-    """Folds × cells: the shares of the posts (`counts`) left in each fold, mixed with the people's and even ones.
+    """Folds × cells: the shares of the posts that each fold leaves, mixed with the people's and even ones.
 
     The posts alone would say that nobody writes from where none of them is. Held-out posts, with their
     `fold_rows` and `allowed` cells, show how often somebody does. This is deleted interpolation.
