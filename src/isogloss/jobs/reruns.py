@@ -34,20 +34,26 @@ def code_hash(script: str, *modules: str) -> str:
 
 def source_hash(files: list[Path], source: Path = _SOURCE) -> str:
     """Covers the files and what they import from the packages in `source`, however indirectly."""
-    waiting, found = list(files), set()
+    waiting, digests = list(files), {}
     while waiting:
-        if (path := waiting.pop()) not in found:
-            found.add(path)
-            waiting += _imported_files(path, source)
-    return digest("".join(sorted(map(_digest, found))))[:16]
-
-
-_digest = cache(code_digest)
+        if (path := waiting.pop()) not in digests:
+            digests[path], imported = _digest_and_imports(path, source)
+            waiting += imported
+    return digest("".join(sorted(digests.values())))[:16]
 
 
 @cache
-def _imported_files(path: Path, source: Path) -> list[Path]:
+def _digest_and_imports(path: Path, source: Path) -> tuple[str, set[Path]]:
+    """Parsing all the code would take a third of every plan, so a note is kept for each file's content."""
     package = ".".join(path.relative_to(source).parent.parts) if path.is_relative_to(source) else ""
+    note = STATE / "code" / digest(f"{package} {file_hash(path)}")
+    if not note.exists():
+        save_text(note, json.dumps([code_digest(path), _imported_modules(path, package)]))
+    own, modules = json.loads(note.read_bytes())
+    return own, {file for module in modules for file in _files_run_by(module, source)}
+
+
+def _imported_modules(path: Path, package: str) -> list[str]:
     modules = []
     for node in ast.walk(ast.parse(path.read_bytes())):
         if isinstance(node, ast.Import):
@@ -55,9 +61,7 @@ def _imported_files(path: Path, source: Path) -> list[Path]:
         elif isinstance(node, ast.ImportFrom):
             base = resolve_name("." * node.level + (node.module or ""), package)
             modules += [f"{base}.{alias.name}" for alias in node.names]  # a name may be a module too
-    return [
-        file for module in modules if module.startswith("isogloss.") for file in _files_run_by(module, source)
-    ]
+    return [module for module in modules if module.startswith("isogloss.")]
 
 
 def _files_run_by(module: str, source: Path) -> Iterator[Path]:
