@@ -92,7 +92,7 @@ class Tokens:
 
     def count_by_text(self, flags: Array) -> Array:
         """How many of each text's tokens have their flag set."""
-        return np.diff(np.searchsorted(np.flatnonzero(flags), self.bounds))
+        return _count_by_text(flags, self.bounds)
 
     def ngrams(self, chosen: Array, longest: int = LONGEST) -> tuple[Array, Array]:
         """`ngram_hashes` of the chosen tokens."""
@@ -165,6 +165,18 @@ def _cut(
             start = following
         token_bounds[text + 1] = count
     return letters, starts[:count], ends[:count], hashes[:count], letter_counts[:count], token_bounds
+
+
+@compiled
+def _count_by_text(flags: Array, bounds: Array) -> Array:
+    """NumPy takes 7 times as long."""
+    counts = np.zeros(len(bounds) - 1, np.int64)
+    for text in range(len(counts)):
+        count = 0
+        for flag in flags[bounds[text] : bounds[text + 1]]:
+            count += flag
+        counts[text] = count
+    return counts
 
 
 @compiled

@@ -31,8 +31,9 @@ def network_inputs(logits: Array, log_prior: Array) -> tuple[Array, Array]:
     """The log probabilities; and the clipped log ratios to the prior, beside the probabilities' roots."""
     probabilities = softmax(logits)
     logs = np.log(probabilities)
-    ratios = np.clip((logs - log_prior) / _MOST_LOG_RATIO, -1, 1)
-    return logs, np.hstack([ratios, np.sqrt(probabilities)])
+    ratios = logs - log_prior
+    ratios *= np.float32(1 / _MOST_LOG_RATIO)
+    return logs, np.hstack([ratios.clip(-1, 1, out=ratios), np.sqrt(probabilities, out=probabilities)])
 
 
 @dataclass
