@@ -13,7 +13,8 @@ test: lint browser
 
 # All that starts no workflow, browser or transformer, and reads no real corpus.
 test-quick: $(READY)
-	ISOGLOSS_DATA= OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup -m "not slow" --ignore tests/neural
+	ISOGLOSS_DATA= OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile -m "not slow" \
+		--ignore tests/neural --ignore tests/workflow --ignore tests/slurm
 
 # Needs root or sudo, and installs SLURM with apt if it is missing.
 test-slurm: $(READY)

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from isogloss.posts.sample import SAMPLE
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+gc.set_threshold(100_000)  # as the command line does
 
 SLOW_FILES = (
     "workflow/",

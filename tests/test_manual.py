@@ -1,15 +1,14 @@
 """Every command and Python example of the README, the tutorial and the pages on Python, run as it stands."""
 
-import os
 import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import requests
 
+import isogloss
 from isogloss.files import ROOT
 from isogloss.models.folder import save
 from isogloss.posts.read import read_posts
@@ -72,11 +71,14 @@ def test_the_readme_and_the_tutorial(folder):
     assert (folder / "results/mine/report.html").is_file()
 
 
-def test_the_python_examples(folder, atlas):
+def test_the_python_examples(tmp_path, monkeypatch, atlas):
     for name in ("model", "results/sample/models/atlas"):
-        save(atlas, folder / name)
+        save(atlas, tmp_path / name)
+    # Moved out of Italy, where each of the examples' fits would learn from all the shipped posts too.
+    posts = read_posts(SAMPLE / "dev.tsv").drop(columns="region")[:300]
+    posts = posts.assign(latitude=posts["latitude"] / 4 + 40, author=posts.index // 3)
+    posts.to_csv(tmp_path / "posts.csv", index=False)
+    monkeypatch.chdir(tmp_path)
     for page in ("docs/command-line.md", "docs/maps.md"):
-        Path(folder, "example.py").write_text("\n".join(examples(page, "python")), encoding="utf-8")
-        subprocess.run(
-            [sys.executable, "example.py"], cwd=folder, env=os.environ | {"MPLBACKEND": "agg"}, check=True
-        )
+        exec("\n".join(examples(page, "python")), {})
+    assert isogloss.load("model").card.training_posts == 300

@@ -1,17 +1,23 @@
 """isogloss predict."""
 
+import logging
 import os
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator, Sized
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
 
 from isogloss.cli.options import ModelFolder, TextColumn
-from isogloss.cli.progress import counted
 from isogloss.config import Metric
 from isogloss.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+Chunk = TypeVar("Chunk", bound=Sized)
+_LOG_SECONDS = 10
 
 
 def predict(
@@ -78,3 +84,20 @@ def _is_input(output: Path, file: str) -> bool:
         )
     except OSError:
         return False
+
+
+def counted(chunks: Iterable[Chunk], live: bool) -> Iterator[Chunk]:
+    """Pass chunks on, and show how many posts are done: in place if `live`, else in a line now and then."""
+    done, began, shown = 0, time.monotonic(), False
+    last = began
+    for chunk in chunks:
+        yield chunk
+        done, now = done + len(chunk), time.monotonic()
+        if now - last >= (0.5 if live else _LOG_SECONDS):
+            line, last, shown = f"{done:,} posts, {done / (now - began):,.0f} a second", now, True
+            if live:
+                print(line, end="\033[K\r", file=sys.stderr, flush=True)
+            else:
+                logger.info(line)
+    if shown:
+        logger.info("Located %s posts in %.1f s%s", f"{done:,}", time.monotonic() - began, "\033[K" * live)
