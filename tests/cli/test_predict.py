@@ -11,7 +11,7 @@ import pytest
 import shapely
 
 from isogloss import load
-from isogloss.cli import progress
+from isogloss.cli import predict
 
 SENTENCES = {
     "Aò, ma che stai a dì? Mo vado a magnà 'na cosa e poi se beccamo sotto casa de mi' nonna": "Lazio",
@@ -134,9 +134,9 @@ def test_neither_the_input_nor_the_model_nor_an_earlier_output_is_lost(isogloss,
 
 def test_progress_is_told_only_on_long_jobs(monkeypatch, caplog):
     caplog.set_level("INFO", "isogloss")
-    assert list(progress.counted(["ab", "c"], live=False)) == ["ab", "c"] and not caplog.messages
-    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=iter([0, 1, 20, 20]).__next__))
-    list(progress.counted(["a" * 1000, "a" * 3000], live=False))
+    assert list(predict.counted(["ab", "c"], live=False)) == ["ab", "c"] and not caplog.messages
+    monkeypatch.setattr(predict, "time", SimpleNamespace(monotonic=iter([0, 1, 20, 20]).__next__))
+    list(predict.counted(["a" * 1000, "a" * 3000], live=False))
     assert caplog.messages == ["4,000 posts, 200 a second", "Located 4,000 posts in 20.0 s"]
 
 
