@@ -90,6 +90,8 @@ class Project:
                 stdout=output,
                 stderr=output,
                 start_new_session=True,
+                # Tests that run in a shell's background would pass on that Ctrl+C is ignored.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
             try:
                 yield Run(process, Path(output.name))
