@@ -1,16 +1,20 @@
 """Noisy, foreign and standard texts, each with its right answer. The texts are model-written."""
 
 import html
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from isogloss.config.experiment import AtlasRecipe
+from isogloss.geo.area import Area
 from isogloss.geo.boundaries import build_area
 from isogloss.geo.distance import COORDINATES, haversine
 from isogloss.models.atlas.train import train_atlas
+from isogloss.posts.placing import place_posts
 from isogloss.posts.read import read_posts
+from isogloss.posts.reader_learning import learn_reader
 
 BASE = "Ancuo no go voia de far gnente"
 
@@ -95,6 +99,34 @@ def test_the_region_is_the_likeliest_unless_balanced(atlas, sample):
     assert ("p_" + balanced["region"]).tolist() == (
         shares.where(~usual["evidence"], shares * atlas.decoder.boosts, axis=0).idxmax(axis=1).tolist()
     )
+
+
+def test_a_script_in_which_no_two_posts_share_a_word_is_learned():
+    placed = place_posts(read_posts(Path(__file__).parents[1] / "posts" / "cases" / "unspaced.tsv"))
+    model = train_atlas(placed.posts, None, placed.area, AtlasRecipe(), "mean_km")
+    found = model.predict([*placed.posts["text"], "This is a test"])
+    assert found["evidence"].tolist() == [True] * 60 + [False]
+    assert np.mean(found["region"][:60].to_numpy() == placed.posts["region"].to_numpy()) > 0.9
+
+
+@pytest.mark.parametrize("first_letter", [0x10A0, 0x13A0, 0xA000, 0xA984, 0x12000, 0x13000])
+def test_training_posts_are_not_foreign_in_any_script(first_letter):
+    codes = first_letter + np.random.default_rng(first_letter).integers(20, size=(200, 15))
+    texts = ["".join(map(chr, own)) for own in codes]
+    reader = learn_reader(pd.DataFrame({"text": texts, "region": "a"}), Area.of_labels("a"))
+    assert reader.judge(texts).evidence.all()
+
+
+def test_the_language_test_keeps_no_letters_that_one_post_has(sample, italy):
+    posts = sample["dev"][["text", "region"]]
+    with_a_name = posts.assign(text=posts["text"].mask(posts.index == 0, posts["text"] + " ǂǁǂǁǃ"))
+    before, after = (learn_reader(each, italy).languages.keys for each in (posts, with_a_name))
+    assert after.tolist() == before.tolist()
+
+
+def test_a_proverb_of_rare_words_is_not_foreign(atlas):
+    [answer] = atlas.predict(["Xe pezo el tacon del buso"]).itertuples()
+    assert answer.evidence and answer.region == "Veneto"
 
 
 def real_atlas(folder, name, count=None):

@@ -51,25 +51,26 @@ def learn_languages(
     sizes, frequencies = [len(own.words) for own in lists], np.concatenate([own.frequencies for own in lists])
     by_list = by_rows(frequencies, np.arange(len(frequencies)), np.array(sizes), len(frequencies)) @ listed
 
-    everything = frequencies_in(posts, np.arange(len(texts)))
-    words = np.flatnonzero(((everything > 0) | (by_list.sum(axis=0) > 0)) & vocabulary.has_letters)
-    # The other languages' rarer words teach their spelling, but would double the table.
-    is_stored = (
-        (everything > 0)
-        | (by_list[[0]].sum(axis=0) > 0)
-        | (by_list.max(axis=0).toarray() > _STORED_FREQUENCY)
-    )
+    words = np.flatnonzero(vocabulary.has_letters)
+    posts, by_list = posts[:, words], by_list[:, words]
     spelling = _Spelling.of(vocabulary, words)
-    standard_model, *other_models = (spelling.model(row) for row in by_list[:, words].toarray())
+    standard_model, *other_models = (spelling.model(row) for row in by_list.toarray())
+    # The other languages' rarer words teach their spelling, but would double the table.
+    is_listed = (by_list[[0]].sum(axis=0) > 0) | (by_list.max(axis=0).toarray() > _STORED_FREQUENCY)
+    in_lists, posts_trigrams = by_list.sum(axis=0) @ spelling.trigrams > 0, posts @ spelling.trigrams
 
-    def fitted(frequencies: Array, stored: Array) -> Languages:
-        models = [spelling.model(frequencies[words]), standard_model, *other_models]
-        return _table(spelling, models, bool(standard), stored[words])
+    def fitted(rows: Array, listed_words: Array) -> Languages:
+        """All the posts' words teach their spelling, since in some scripts no two posts share a word."""
+        frequencies, is_shared = frequencies_in(posts, rows), frequencies_in(posts_trigrams, rows) > 0
+        trigram_counts = (posts[rows].sum(axis=0) > 0) @ spelling.trigrams * is_shared
+        models = [spelling.model(frequencies, trigram_counts), standard_model, *other_models]
+        return _table(
+            spelling, models, bool(standard), listed_words | (frequencies > 0), in_lists | is_shared
+        )
 
     # Posts that the model has not seen show which languages are the posts' own, and how strict it may be.
     held_out = [reading.tokens([texts[row] for row in rows], CUT) for _, rows in folds]
-    is_in_posts = is_stored & (posts.sum(axis=0) > 0)
-    drafts = [fitted(frequencies_in(posts, rows), is_in_posts) for rows, _ in folds]
+    drafts = [fitted(rows, is_listed & (posts.sum(axis=0) > 0)) for rows, _ in folds]
 
     def leads(accepted: Array) -> Array:
         for draft in drafts:
@@ -78,7 +79,7 @@ def learn_languages(
             [draft.leads(tokens)[0] for draft, tokens in zip(drafts, held_out, strict=True)]
         )
 
-    final = fitted(everything, is_stored)
+    final = fitted(np.arange(len(texts)), is_listed)
     columns, usual = np.arange(len(final.accepted)), leads(final.accepted)
     for column in columns[RANDOM_LETTERS + 1 :] if np.mean(usual < 0) > _LANGUAGE_SHARE else []:
         rescued = (leads(final.accepted | (columns == column)) > 1) & (usual < -1)
@@ -144,11 +145,15 @@ class _Spelling:
             is_syllabic[numbers] = first_letters[words[owners[whole]]] >= _FIRST_SYLLABLE
         return cls(vocabulary.words.hashes[words], hashes, matrix, bigram_of, is_syllabic)
 
-    def model(self, frequencies: Array) -> _Model:
-        """The words' frequencies, mixed with a second-order Markov chain of letters, additively smoothed."""
+    def model(self, frequencies: Array, counts: Array | None = None) -> _Model:
+        """The words' frequencies, mixed with a second-order Markov chain of letters, additively smoothed.
+
+        `counts` are the trigrams'. By default they are those of the commonest words.
+        """
         listed = np.flatnonzero(frequencies)
-        commonest = listed[np.argsort(-frequencies[listed], kind="stable")[:_SPELLING_WORDS]]
-        counts = self.trigrams[commonest].sum(axis=0)
+        if counts is None:
+            commonest = listed[np.argsort(-frequencies[listed], kind="stable")[:_SPELLING_WORDS]]
+            counts = self.trigrams[commonest].sum(axis=0)
         contexts, unseen = (
             np.bincount(self.bigram_of, counts) + _PSEUDO_TRIGRAMS,
             _PSEUDO_TRIGRAMS / _UNSEEN_ALPHABET,
@@ -169,16 +174,20 @@ class _Spelling:
         )
 
 
-def _table(spelling: _Spelling, models: list[_Model], has_standard: bool, is_stored: Array) -> Languages:
+def _table(
+    spelling: _Spelling, models: list[_Model], has_standard: bool, is_stored: Array, has_trigram: Array
+) -> Languages:
+    """Of the words that `is_stored` flags, the trigrams that `has_trigram` does, and their first bigrams."""
+    has_ngram = np.concatenate([has_trigram, np.bincount(spelling.bigram_of, has_trigram) > 0])
     models = [*models[:RANDOM_LETTERS], spelling.random_letters(), *models[RANDOM_LETTERS:]]
     words, ngrams = (
         np.array([model.words[is_stored] for model in models]),
-        np.array([model.ngrams for model in models]),
+        np.array([model.ngrams[np.append(has_ngram, True)] for model in models]),
     )
     dialect = 1 / (1 + np.exp(np.minimum(1.5 * (words[POSTS] - words[STANDARD] + _DIALECT_NATS), 30)))
     words = np.minimum(words - words.min(axis=0), MOST_NATS)
     costs = np.concatenate([words, ngrams], axis=1) / NATS
-    keys = scrambled(np.concatenate([spelling.word_hashes[is_stored], spelling.ngram_hashes]))
+    keys = scrambled(np.concatenate([spelling.word_hashes[is_stored], spelling.ngram_hashes[has_ngram]]))
     dialect = np.pad(dialect * DIALECT_STEPS, (0, ngrams.shape[1]))
     order = np.append(np.argsort(keys), len(keys))  # so that the rows do not tell which post came first
     accepted = np.isin(np.arange(len(models)), [POSTS, STANDARD] if has_standard else [POSTS])
