@@ -5,9 +5,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.metrics import f1_score
 
+from isogloss.evaluation import comparison
 from isogloss.evaluation.comparison import COLUMNS, compare, verdict
+from isogloss.evaluation.paired_test import p_value
 from isogloss.evaluation.run_tables import over_seeds, overlap_table, summary, training_table
+from isogloss.evaluation.scores import SCORES, Outcomes
 from isogloss.posts.sample import MODEL_WRITTEN, SAMPLE_CAUTION
 from isogloss.tables.write import write_table
 
@@ -99,6 +103,56 @@ def test_an_author_s_posts_are_drawn_together():
         assert found.loc[0, ["mean_km_low", "mean_km_high"]].tolist() == pytest.approx(
             list(expected), abs=2.5
         )
+
+
+def equal_systems(random, authors):
+    """Each is better on some authors and worse on others, by luck alone. Some authors write far more."""
+    author_of_post = np.repeat(range(authors), random.integers(5, 30, authors))
+    gold = random.integers(3, size=authors)[author_of_post]
+    gold, count = pd.factorize(gold)[0], len(gold)
+
+    def system():
+        km = random.exponential(random.uniform(20, 120, authors)[author_of_post])
+        return Outcomes(gold, np.where(km < 60, gold, random.integers(4, size=count)), km, km)
+
+    return system(), system(), author_of_post
+
+
+@pytest.mark.parametrize("name", SCORES)
+def test_equal_systems_with_few_authors_are_told_apart_one_time_in_twenty_at_most(name):
+    random = np.random.default_rng(0)
+    trials = (equal_systems(random, 5 + trial % 8) for trial in range(600))
+    p_values = np.array([p_value(one, other, name, authors, 0) for one, other, authors in trials])
+    assert 0.01 < np.mean(p_values < 0.05) <= 0.05
+
+
+@pytest.mark.parametrize("name", ["macro_f1", "mean_km"])
+def test_p_is_that_of_scipy_s_permutation_test(name):
+    one, other, authors = equal_systems(np.random.default_rng(1), 6)
+
+    def score(is_other):
+        if name == "mean_km":
+            return np.where(is_other[authors], other.errors_km, one.errors_km).mean()
+        predicted = np.where(is_other[authors], other.predicted, one.predicted)
+        return f1_score(one.gold, predicted, labels=np.unique(one.gold), average="macro")
+
+    sides = np.zeros(6), np.ones(6)
+    expected = stats.permutation_test(sides, lambda a, b: score(a) - score(b), permutation_type="samples")
+    assert p_value(one, other, name, authors, 0) == pytest.approx(expected.pvalue)
+
+
+@pytest.mark.parametrize("authors", [3, 5, 6])
+def test_a_lead_on_every_post_is_certain_from_six_authors_on(authors, monkeypatch):
+    """Each author has a region of their own, which training would take for having no authors."""
+    monkeypatch.setattr(comparison, "RESAMPLES", 10)
+    names = np.repeat(list("ABCDEF")[:authors], 300 // authors)
+    gold = GOLD.assign(
+        text=list(map("".join, product("abcdefg", repeat=3)))[:300], author=names, region=names
+    )
+    methods = {"near": gold.assign(latitude=0.1), "far": gold.assign(latitude=0.5, region="Z")}
+    scores = compare(gold, methods, "dev", 0)
+    assert scores.loc[1, [f"{name}_p" for name in SCORES]].tolist() == [2 / 2**authors] * 3
+    assert ("is certain" in verdict(scores, "mean_km")) == (authors == 6)
 
 
 def test_three_posts_make_nothing_certain():

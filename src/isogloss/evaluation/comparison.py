@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ import pandas as pd
 from isogloss.arrays import Array
 from isogloss.config import Metric
 from isogloss.errors import InputError
+from isogloss.evaluation.paired_test import p_value
 from isogloss.evaluation.scores import SCORES, Outcomes
 from isogloss.models.targets import cost
 from isogloss.posts.groups import Groups, blocks
@@ -37,8 +37,8 @@ def compare(
     """A row for each method, or none if `gold` has no labels. `data` is a note on where the posts are from.
 
     `<score>_low` and `_high` bound a 95% interval. `_p` is the two-sided p-value of the gap to the best
-    method, with every method scored on the same resamples. An author's posts are drawn together, as are
-    posts that read alike: they are not independent evidence.
+    method. An author's posts are drawn and swapped together, as are posts that read alike: they are not
+    independent evidence.
     """
     if gold["region"].isna().all() and gold["latitude"].isna().all():
         return pd.DataFrame(columns=COLUMNS)
@@ -49,10 +49,16 @@ def compare(
     table, block_of_post = table.reindex(columns=COLUMNS), _blocks(gold)
     for name in SCORES:
         table[name] = [outcome.score(name) for outcome in outcomes]
-        if (scored := table[name].notna()).any():
-            table.loc[scored, [f"{name}_low", f"{name}_high", f"{name}_p"]] = _bootstrap(
-                list(compress(outcomes, scored)), name, table[name][scored], block_of_post, seed
+        scored = table.index[table[name].notna()]
+        if len(scored):
+            table.loc[scored, [f"{name}_low", f"{name}_high"]] = _intervals(
+                [outcomes[row] for row in scored], name, block_of_post, seed
             )
+            best = cost(name, table[name]).idxmin()
+            for row in scored.drop(best):
+                table.loc[row, f"{name}_p"] = p_value(
+                    outcomes[best], outcomes[row], name, block_of_post, seed
+                )
     return table
 
 
@@ -76,33 +82,30 @@ def _outcomes(gold: pd.DataFrame, predictions: pd.DataFrame, method: str) -> Out
 
 
 def _blocks(gold: pd.DataFrame) -> Array:
-    """What is drawn as one. A handful of blocks would give nearly the same draw every time."""
-    if "text" in gold and (numbers := blocks(Groups.of(gold))).max() + 1 >= _FEWEST_BLOCKS:
-        return numbers
+    """What counts as one piece of evidence. Authors do, even where training would find them too few."""
+    if "author" in gold and gold["author"].notna().all() and 1 < gold["author"].nunique() < _FEWEST_BLOCKS:
+        return gold["author"].factorize()[0]
+    if "text" in gold:
+        numbers = blocks(Groups.of(gold.filter(["text", "author"])))
+        if numbers.max() + 1 >= _FEWEST_BLOCKS:  # else the texts are missing, or a survey's few sentences
+            return numbers
     return np.arange(len(gold))
 
 
 def _resamples(block_of_post: Array, seed: int) -> Iterator[Array]:
+    if block_of_post.max() + 1 < _FEWEST_BLOCKS:  # a handful would give nearly the same draw every time
+        block_of_post = np.arange(len(block_of_post))
     generator, count = np.random.default_rng(seed), block_of_post.max() + 1
     for _ in range(RESAMPLES):
         times_drawn = np.bincount(generator.integers(count, size=count), minlength=count)
         yield np.repeat(np.arange(len(block_of_post)), times_drawn[block_of_post])
 
 
-def _bootstrap(
-    outcomes: list[Outcomes], name: str, scores: pd.Series, block_of_post: Array, seed: int
-) -> Array:
+def _intervals(outcomes: list[Outcomes], name: str, block_of_post: Array, seed: int) -> Array:
+    """A row for each method, with the two ends. All are scored on the same resamples."""
     resamples = _resamples(block_of_post, seed)
     draws = np.array([[outcome.score(name, rows) for outcome in outcomes] for rows in resamples])
-    draws = draws[~np.isnan(draws).any(axis=1)]
-    best = int(cost(name, scores).argmin())
-    gaps = draws - draws[:, [best]]
-    rarer_side = np.minimum((gaps <= 0).sum(axis=0), (gaps >= 0).sum(axis=0))
-    p_values = np.minimum(2 * (rarer_side + 1) / (len(draws) + 1), 1)
-    if block_of_post.max() + 1 < _FEWEST_BLOCKS:
-        p_values[:] = 1  # so few posts prove nothing
-    p_values[best] = np.nan
-    return np.column_stack([*np.quantile(draws, [0.025, 0.975], axis=0), p_values])
+    return np.asarray(np.nanquantile(draws, [0.025, 0.975], axis=0).T)
 
 
 def shown_score(name: str, value: float) -> str:
