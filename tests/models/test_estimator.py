@@ -1,15 +1,17 @@
 import pickle
+from pathlib import Path
 
 import geopandas
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 import shapely
 from helpers.oracles import paired_km
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import f1_score, get_scorer, log_loss
-from sklearn.model_selection import GridSearchCV, cross_val_predict
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict, cross_val_score
 
 import isogloss
 from isogloss import Atlas, InputError
@@ -73,7 +75,7 @@ def test_cross_val_predict_with_regions_and_with_points(posts):
 
 def test_probabilities_across_folds_are_the_same_as_with_names(sample):
     posts = sample["train"][:400]
-    found = cross_val_predict(SMALL, posts["text"], posts["region"], cv=2, method="predict_proba")
+    found = cross_val_predict(SMALL, posts["text"], posts["region"], cv=KFold(2), method="predict_proba")
     fitted = clone(SMALL).fit(posts["text"][200:], posts["region"][200:])
     columns = np.searchsorted(np.unique(posts["region"]), fitted.classes_)
     assert found.shape == (400, 20)
@@ -148,7 +150,7 @@ def test_grid_search_with_regions(posts):
 def test_grid_search_with_a_table_that_has_gaps(posts, unseen):
     labels = posts[["region", *COORDINATES]].copy()
     labels.loc[labels.index[::3], COORDINATES], labels.loc[labels.index[1::3], "region"] = np.nan, None
-    search = GridSearchCV(SMALL, {"metric": ["median_km"]}, cv=2, error_score="raise").fit(
+    search = GridSearchCV(SMALL, {"metric": ["median_km"]}, cv=KFold(2), error_score="raise").fit(
         posts["text"], labels
     )
     errors = paired_km(search.predict(unseen["text"]), unseen[COORDINATES])
@@ -167,6 +169,7 @@ def test_grid_search_with_a_table_that_has_gaps(posts, unseen):
         ({}, [0, 20], "0 to 19"),
         ({}, [(12.5, 41.9)] * 2, "swapped"),
         ({}, [shapely.box(12, 41, 13, 42)] * 2, "holds a Polygon"),
+        ({"random_state": -1}, ["Lazio"] * 2, "random_state must be"),
         ({"area": 5}, ["Lazio"] * 2, "area must be"),
         ({"area": None, "region_column": "name"}, ["Lazio"] * 2, "no area is given"),
         ({"standard_language": "ita"}, ["Lazio"] * 2, "'ita' is none of"),
@@ -206,3 +209,37 @@ def test_ragged_points_and_counts_that_are_text_are_named(posts):
     words = pd.DataFrame({"region": ["Veneto"], "word": ["ostrega"], "count": ["5"]})
     with pytest.raises(InputError, match="each count"):
         clone(SMALL).fit(posts["text"], posts["region"], words)
+
+
+# Labels with no map, which are quick to fit.
+SPELLINGS = pd.read_csv(Path(__file__).parents[1] / "posts" / "cases" / "labels-nfd.tsv", sep="\t")
+TEXTS, IS_BASEL = SPELLINGS["text"], SPELLINGS["region"] == "BS"
+PLAIN = Atlas(shipped=False, standard_language=None)
+
+
+def test_posts_sorted_by_label_are_cross_validated_in_stratified_folds():
+    posts = SPELLINGS.assign(region=SPELLINGS["region"].str.normalize("NFC")).sort_values("region")
+    assert is_classifier(PLAIN)
+    assert cross_val_score(PLAIN, posts["text"], posts["region"], cv=3, error_score="raise").min() > 0.7
+
+
+def test_a_label_in_two_unicode_forms_is_one_class():
+    assert SPELLINGS["region"].nunique() == 4
+    fitted = clone(PLAIN).fit(TEXTS, SPELLINGS["region"])
+    assert pd.Series(fitted.classes_).str.normalize("NFC").tolist() == ["BE", "BS", "Zürich"]
+    assert fitted.predict_proba(TEXTS).shape == (60, 3) and fitted.score(TEXTS, SPELLINGS["region"]) == 1
+
+
+@pytest.mark.parametrize("random_state", [None, np.random.RandomState(0)])
+def test_truth_values_are_classes_and_any_random_state_serves(random_state):
+    fitted = clone(PLAIN).set_params(random_state=random_state).fit(TEXTS, IS_BASEL)
+    assert fitted.classes_.dtype == bool and fitted.predict(TEXTS).tolist() == IS_BASEL.tolist()
+    assert fitted.score(TEXTS, IS_BASEL) == get_scorer("roc_auc")(fitted, TEXTS, IS_BASEL) == 1
+
+
+@pytest.mark.parametrize("column", [list, pd.Series, pa.array, lambda cells: pa.chunked_array([cells])])
+def test_any_kind_of_column_serves_and_a_missing_text_is_empty(column):
+    texts, labels = column([None, *TEXTS[1:]]), IS_BASEL.map({True: "BS", False: "ZH"}).tolist()
+    fitted = clone(PLAIN).fit(texts, column(labels), authors=column(list(map(str, range(60)))))
+    assert fitted.predict(texts)[1:].tolist() == labels[1:] and fitted.score(texts, column(labels)) > 0.9
+    assert not fitted.locate(texts)["evidence"].iloc[0]

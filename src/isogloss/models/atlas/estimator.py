@@ -2,7 +2,7 @@
 
 import logging
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
@@ -11,10 +11,11 @@ from typing import Any, Self, cast
 import geopandas
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import shapely
 from pydantic import ValidationError
 from sklearn.base import BaseEstimator
-from sklearn.utils import ClassifierTags
+from sklearn.utils import ClassifierTags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from isogloss.arrays import Array
@@ -52,6 +53,8 @@ class Atlas(BaseEstimator):
 
     Whole numbers stand for a given area's regions in alphabetical order, from 0. If the last region's number
     is not among them, they could be any regions, and are learned as classes with no map.
+
+    To scikit-learn it is a classifier, unless it was fitted on points. A missing text is an empty one.
     """
 
     def __init__(
@@ -66,7 +69,7 @@ class Atlas(BaseEstimator):
         place_names: bool = True,
         standard_language: str | None = "auto",
         region_column: str | None = None,
-        random_state: int = 0,
+        random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.area, self.region_column = area, region_column
         self.metric, self.balanced = metric, balanced
@@ -90,7 +93,8 @@ class Atlas(BaseEstimator):
             recipe = AtlasRecipe(cells=self.cells, shipped=self.shipped)
         except ValidationError as error:
             raise InputError(describe(error)) from None
-        placed = self._place(checked_texts(X), y, authors)
+        y, seed = _without_arrow(y), seed_of(self.random_state)
+        placed = self._place(texts_in(X), y, _without_arrow(authors))
         tell_of_placing(placed, "the atlas's `strays_`")
         posts, area = placed.posts.reset_index(drop=True), placed.area
         is_unnamed = self.area is not None and not area.has_map
@@ -99,9 +103,9 @@ class Atlas(BaseEstimator):
             posts=posts,
             area=area,
             metric=self.metric,
-            seed=self.random_state,
+            seed=seed,
             balanced=self.balanced,
-            unlabelled=None if unlabelled is None else unlabelled_in(unlabelled),
+            unlabelled=None if unlabelled is None else unlabelled_in(_without_arrow(unlabelled)),
             word_counts=None if words is None or is_unnamed else checked_words(words, area),
             reader=learn_reader(
                 posts,
@@ -116,7 +120,7 @@ class Atlas(BaseEstimator):
         self.predicts_points_ = bool(posts["latitude"].notna().any())
         is_table = self.predicts_points_ or np.ndim(y) > 1
         labels = posts["region"] if is_table else pd.Series(np.asarray(y)[placed.posts.index])
-        self._regions = pd.Series(posts["region"].array, labels).dropna().groupby(level=0).first()
+        self._regions = regions_by_class(labels, posts["region"])
         self.classes_ = self._regions.index.to_numpy()
         return self
 
@@ -134,7 +138,7 @@ class Atlas(BaseEstimator):
     def locate(self, X: Iterable[str]) -> pd.DataFrame:
         """The whole table, as `isogloss.load(folder).predict` gives it. A Series keeps its index."""
         check_is_fitted(self)
-        table = self.model_.predict(X, self.metric, self.balanced)
+        table = self.model_.predict(texts_in(X), self.metric, self.balanced)
         return table.set_axis(X.index) if isinstance(X, pd.Series) else table
 
     def predict(self, X: Iterable[str]) -> Array:
@@ -157,14 +161,16 @@ class Atlas(BaseEstimator):
         """Higher is better: macro F1 for regions, and for points the metric's kilometres, negated."""
         predicted, area = self.predict(X), self.model_.area
         was_named = self.area is not None and area.has_map
-        gold = place_test_posts(labels_in(y, area, len(predicted)), area, area_was_named=was_named)
+        gold = place_test_posts(
+            labels_in(_without_arrow(y), area, len(predicted)), area, area_was_named=was_named
+        )
         if self.predicts_points_:
             errors = haversine(predicted, gold[COORDINATES])
             if np.isnan(errors).all():
                 raise InputError("This atlas was fitted on points, so y needs points to score it.")
             return -float(summarise_km(errors[~np.isnan(errors)], self.metric))
         known = gold["region"].notna().to_numpy()
-        numbers = pd.factorize(pd.concat([gold["region"][known], self._regions.loc[predicted][known]]))[0]
+        numbers = pd.factorize(pd.concat([gold["region"][known], self._regions.reindex(predicted[known])]))[0]
         return macro_f1(*np.split(numbers, 2))
 
     def save(self, folder: str | Path) -> None:
@@ -179,9 +185,36 @@ class Atlas(BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array, tags.target_tags.required = True, False, True
-        if hasattr(self, "predicts_points_") and not self.predicts_points_:  # for scorers of probabilities
+        # Cross-validation asks before the fit. It then stratifies labels, and leaves points alone.
+        if not getattr(self, "predicts_points_", False):
             tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
         return tags
+
+
+def seed_of(random_state: Any) -> int:
+    if random_state is None or isinstance(random_state, np.random.RandomState):
+        return int(check_random_state(random_state).randint(2**31))
+    if not isinstance(random_state, int | np.integer) or random_state < 0:
+        raise InputError(
+            f"random_state must be a whole number from 0, a RandomState or None, not {random_state!r:.40}."
+        )
+    return int(random_state)
+
+
+def texts_in(X: Any) -> list[str]:
+    """A missing text is empty, as an empty cell of a file is."""
+    X = _without_arrow(X)
+    if isinstance(X, Iterable) and not isinstance(X, str | bytes | Mapping | pd.DataFrame):
+        X = pd.Series(X if isinstance(X, pd.Series) else list(X), dtype=object).fillna("")
+    return checked_texts(X)
+
+
+def regions_by_class(labels: "pd.Series", regions: "pd.Series") -> "pd.Series":
+    """One class for each region, however y spells it: the commonest spelling. The classes are sorted."""
+    pairs = pd.DataFrame({"label": labels, "region": regions}).dropna()
+    counts = pairs.groupby(["label", "region"]).size().sort_values(ascending=False, kind="stable")
+    commonest = counts.reset_index().drop_duplicates("region").drop_duplicates("label")
+    return commonest.set_index("label")["region"].sort_index()
 
 
 def area_of(area: Any, region_column: str | None) -> Area:
@@ -240,7 +273,7 @@ def unlabelled_in(unlabelled: Iterable[str] | pd.DataFrame) -> pd.DataFrame:
         if "text" not in unlabelled:
             raise InputError("unlabelled must be a list of texts, or a table with the column text.")
         unlabelled, authors = unlabelled["text"], unlabelled.get("author")
-    texts = checked_texts(unlabelled)
+    texts = texts_in(unlabelled)
     return pd.DataFrame({"text": pd.array(texts, dtype="str"), "author": authors_in(authors, len(texts))})
 
 
@@ -250,6 +283,10 @@ def checked_words(words: pd.DataFrame, area: Area) -> pd.DataFrame:
     if not pd.api.types.is_numeric_dtype(words["count"]) or not (words["count"] >= 0).all():
         raise InputError("words: each count must be a number, 0 or more.")
     return words.assign(region=check_labels(words[["region"]], "words", area)["region"].array)
+
+
+def _without_arrow(values: Any) -> Any:
+    return values.to_pandas() if isinstance(values, pa.Array | pa.ChunkedArray | pa.Table) else values
 
 
 def _array(y: Any) -> np.ndarray:
