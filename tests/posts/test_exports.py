@@ -215,4 +215,4 @@ def test_named_and_nested_columns(lines, tmp_path):
 @pytest.mark.parametrize("before", [[], [{"text": "a"}]])
 def test_a_text_that_is_an_object_or_a_list_is_refused(text, before, lines):
     with pytest.raises(InputError, match=f"{len(before) + 1}: 'text' is (an object|a list)"):
-        list(stream_rows(lines(*before, {"text": text})))
+        list(stream_rows(lines(*before, {"id": 1, "text": text})))

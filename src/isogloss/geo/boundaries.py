@@ -101,11 +101,14 @@ def _read_regions(path: Path, region_column: str | None) -> Any:
 def _read_layers(path: Path) -> Iterator[tuple[str, Any]]:
     import geopandas
 
+    from isogloss.tables.gis import text_encoding
+
     if path.suffix.lower() in (".parquet", ".geoparquet"):
         yield path.stem, _polygons(geopandas.read_parquet(path))
         return
     for name in geopandas.list_layers(path).dropna()["name"]:
-        yield name, _polygons(geopandas.read_file(path, layer=name))
+        encoding = text_encoding(str(path), name, str(path))
+        yield name, _polygons(geopandas.read_file(path, layer=name, encoding=encoding))
 
 
 def _polygons(units: Any) -> Any:

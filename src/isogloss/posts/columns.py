@@ -36,6 +36,8 @@ _KNOWN = {name: column for column, names in _NAMES.items() for name in names}
 _SMG_COLUMNS = ["latitude", "longitude", "text"]
 _SMG_START = re.compile(r"( *[-+−]?\d[\d.,eE+-]* *(\t|$)){2}")
 _RESAVED_SMG_START = re.compile(r'"?-?\d+[.,]\d+"?([\t,;|]) ?"?-?\d+[.,]\d+"?\1')
+_FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)\s?")
+_FASTTEXT_LINE = re.compile(r"^\s*__label__|\s__label__\S+\s*$")
 _LONGEST_LABEL = 60
 _LINES_THAT_REPEAT_A_LABEL = 30  # in fewer, each line may have its own
 
@@ -71,14 +73,16 @@ def find_named(given: str, names: Iterable[str]) -> str | None:
 
 
 def headerless_tables(head: Block, rest: Iterator[Block], source: str, ending: str) -> Tables:
-    """SMG's coordinates and text, a label and a text, or one post a line."""
+    """SMG's coordinates and text, a label and a text, fastText's lines, or one post a line."""
     blocks, lines = chain([head], rest), [line for line in head.lines() if line.strip()]
     top = lines[:HEADER_WITHIN_ROWS]
     tabs = [line.rstrip().count("\t") for line in top]
     fewest_tabs = min(tabs) if len(top) > 1 else 0
     resaved = [match[1] for match in map(_RESAVED_SMG_START.match, top) if match]
     half = max(len(top), 1) / 2  # so that a bad row is named, and does not change the format
-    if sum(bool(_SMG_START.match(line)) for line in top) >= half and fewest_tabs <= 2:
+    if sum(bool(_FASTTEXT_LINE.search(line)) for line in top) >= half:
+        yield from (_fasttext_lines(block, source) for block in blocks)
+    elif sum(bool(_SMG_START.match(line)) for line in top) >= half and fewest_tabs <= 2:
         names = _SMG_COLUMNS if max(tabs) > 1 else _SMG_COLUMNS[:2]
         for block in blocks:
             table = table_of_rows(*unquoted_rows(block, 3), names, source)
@@ -91,15 +95,36 @@ def headerless_tables(head: Block, rest: Iterator[Block], source: str, ending: s
             yield from (table_of_rows(*part, names, source) for part in quoted_rows(blocks, "\t", 2, source))
         else:
             yield from (_labelled_lines(block, names, source) for block in blocks)
-    elif top and (ending in TABLE_ENDINGS or (len(top) > 1 and "\t" in top[0] and all(tabs[1:]))):
+    elif top and _looks_like_a_table(top, tabs, ending):
         raise InputError(
             f"{source} has no header that names a 'text' column. Its first line is {top[0][:80]!r}. "
-            "Name the column that holds the posts 'text', or give its name with --text-column."
+            "Name the column that holds the posts 'text', or give its name with --text-column. "
+            "If there is no header, name the columns in order, as in --columns author,lat,lon,text."
         )
     else:
         for block in blocks:
             texts = block.lines()
             yield pd.DataFrame({"text": texts}, block.line_numbers(len(texts)), dtype="str")
+
+
+def _looks_like_a_table(top: list[str], tabs: list[int], ending: str) -> bool:
+    """Shared tasks hand out their blind tests as `.tsv`, with one post a line and no header."""
+    if ending == ".tsv" and not any(tabs):
+        starts_with_a_name = re.fullmatch(r'[\w."-]+', top[0].strip(), re.ASCII)
+        return bool(starts_with_a_name) or any(all(mark in line for line in top) for mark in ",;|")
+    return ending in TABLE_ENDINGS or (len(top) > 1 and "\t" in top[0] and all(tabs[1:]))
+
+
+def _fasttext_lines(block: Block, source: str) -> pd.DataFrame:
+    rows = {}
+    for number, line in enumerate(block.lines(), block.first_line):
+        labels = _FASTTEXT_LABEL.findall(line)
+        if len(labels) > 1:
+            raise InputError(f"{source}, line {number}: this post has {len(labels)} labels. Give it one.")
+        if line.strip():
+            rows[number] = "".join(labels), _FASTTEXT_LABEL.sub("", line).strip()
+    lines = pd.Index(list(rows), "int64", name="line")
+    return pd.DataFrame(list(rows.values()), lines, ["region", "text"], dtype="str")
 
 
 def _label_and_text(lines: list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """A file's regions and coordinates: parsed, and checked against the area."""
 
+import logging
 import re
 from collections.abc import Callable, Sequence
 
@@ -13,6 +14,8 @@ from isogloss.geo.distance import COORDINATES, distinct_points
 from isogloss.geo.names import speller
 from isogloss.posts.columns import MISSING, find_column
 from isogloss.tables.table import text_cells
+
+logger = logging.getLogger(__name__)
 
 _NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 
@@ -30,7 +33,7 @@ def read_labels(
     if area is not None and outside_km is not None:
         labels["located"] = _locate_points(points, table.index, source, area, outside_km)
     table = _name_numbered_regions(_with_region(table, points, source, area), points, source, area)
-    return labels.assign(region=_read_regions(table, source, None if outside_km is None else area))
+    return labels.assign(region=_read_regions(table, source, area, check=outside_km is not None))
 
 
 def refuse_rows(bad: Array, lines: pd.Index, source: str, problem: Callable[[int], str]) -> None:
@@ -153,17 +156,26 @@ def _name_numbered_regions(
     )
 
 
-def _read_regions(table: pd.DataFrame, source: str, area: Area | None) -> "pd.Series":
-    """Each post's region as the area spells it, or as the file does when there is no area."""
+def _read_regions(table: pd.DataFrame, source: str, area: Area | None, *, check: bool) -> "pd.Series":
+    """Each post's region as the area spells it, or as the file does when it is not checked against one."""
     name = find_column("region", table.columns)
     if name is None:
         return pd.Series(index=table.index, dtype="str")
-    codes, cells = text_cells(table, name, source).str.strip().factorize()
-    names = [None if cell.lower() in MISSING else cell for cell in cells]
-    if area is None:
-        two_letter_codes = any(names) and all(len(cell) <= 2 for cell in cells)  # then NA may be Naples
-        return names_at([cell or None for cell in cells] if two_letter_codes else names, codes, table.index)
-    matched = list(map(speller(area.regions, area.aliases), cells))
+    codes, cells = text_cells(table, name, source).str.strip().str.removeprefix("__label__").factorize()
+    matched = list(map(speller(area.regions, area.aliases), cells)) if area else [None] * len(cells)
+    names = [
+        None if cell.lower() in MISSING and not match else cell
+        for cell, match in zip(cells, matched, strict=True)
+    ]
+    if "NA" in cells:  # R's gap, but also the code of Naples and of Namibia
+        at = cells.tolist().index("NA")
+        where = f"{source}: NA is the label of {(codes == at).sum():,} of {len(codes):,} rows"
+        if matched[at]:
+            logger.warning("%s, and is read as a region. If it means unknown, empty those cells.", where)
+        elif any(names) and all(len(cell) <= 2 for cell in cells):
+            logger.warning("%s, and is read as unknown. If it is a place, give it a longer name.", where)
+    if area is None or not check:
+        return names_at(names, codes, table.index)
     unknown = np.array([bool(given) and not match for given, match in zip(names, matched, strict=True)])
     refuse_rows(
         unknown[codes],

@@ -18,6 +18,8 @@ from isogloss.tables.json import RAGGED
 from isogloss.tables.table import Record, as_column, as_text, dig, nested_field, python_values
 
 GONE = ("[deleted]", "[removed]")
+# What Reddit leaves in place of a text or a title.
+_REMOVED = re.compile(r"\[(deleted|removed|deleted by user| ?Removed by (Reddit|moderator)\b.*)\]\s*")
 _TOWN_TYPES = ("city", "neighborhood", "poi")
 _TOWN_DEGREES = 1  # the widest box that passes for a town's, where a file does not give the type of place
 
@@ -56,6 +58,7 @@ def _from_html(text: str) -> str:
 
 
 _V2_MARK = "edit_history_tweet_ids"
+_REFERENCES = ("referenced_posts", "referenced_tweets")
 
 TWITTER_V1 = Platform(  # an account's archive too
     marks=[
@@ -73,11 +76,15 @@ TWITTER_V1 = Platform(  # an account's archive too
     box="place.bounding_box.coordinates",
     place_type="place.place_type",
 )
-TWITTER_V2 = Platform(
-    marks=[[_V2_MARK], ["geo.place_id"], ["geo.coordinates.coordinates"], ["geo.geo.bbox"]]
-    + [["author_id", field] for field in ("referenced_tweets", "public_metrics", "note_tweet", "__twarc")],
+TWITTER_V2 = Platform(  # X's present names say `post` where the older ones say `tweet`
+    marks=[[_V2_MARK], ["edit_history_post_ids"]]
+    + [["geo.place_id"], ["geo.coordinates.coordinates"], ["geo.geo.bbox"]]
+    + [
+        ["author_id", field]
+        for field in (*_REFERENCES, "public_metrics", "note_tweet", "note_post", "__twarc")
+    ],
     id=["id"],
-    text=["note_tweet.text", "text"],
+    text=["note_post.text", "note_tweet.text", "text"],
     author=["retweeted_user_id", "author_id", "author.id"],
     plain_text=_unescaped,
     original="retweeted_status",
@@ -102,9 +109,9 @@ BLUESKY = Platform(
 )
 MASTODON = Platform(
     marks=[["content", "account.id"], ["content", "account.acct"], ["content", "attributedTo"]],
-    id=["id", "uri"],
+    id=["uri", "id"],  # each server has ids of its own for the same post and the same person
     text=["content"],
-    author=["account.id", "account.acct", "attributedTo"],
+    author=["account.uri", "account.url", "account.id", "account.acct", "attributedTo"],
     plain_text=_from_html,
     original="reblog",
 )
@@ -120,8 +127,13 @@ PLATFORMS = [TWITTER_V1, TWITTER_V2, BLUESKY, MASTODON, REDDIT]
 
 # Where an API's answer keeps its list of posts, and where an item of such a list keeps its post.
 _PAGES = ["data", "data.children", "statuses", "posts", "feed", "records", "orderedItems"]
-_WRAPPERS = ["data", "tweet", "post", "object"]
-_OUTER_KEYS = {path.partition(".")[0] for path in _PAGES + _WRAPPERS} | {"referenced_tweets", "commit"}
+_WRAPPERS = ["data", "tweet", "post", "object", "payload"]
+_OUTER_KEYS = {path.partition(".")[0] for path in _PAGES + _WRAPPERS} | {
+    *_REFERENCES,
+    "commit",
+    "rkey",
+    "replies",
+}
 
 
 def unwrap(record: Record, text_column: str | None = None) -> list[Any]:
@@ -137,10 +149,19 @@ def unwrap(record: Record, text_column: str | None = None) -> list[Any]:
                 return [post for item in page for post in unwrap(item, text_column)]
         for key in _WRAPPERS:
             if isinstance(post := record.get(key), dict):
-                return [{name: value for name, value in record.items() if name != key} | post]
-    if (key := dig(record, "commit.rkey")) and "did" in record:  # Bluesky's stream gives the id in parts
-        return [record | {"uri": f"at://{record['did']}/{dig(record, 'commit.collection')}/{key}"}]
+                record = _without(record, key) | post
+                break
+    commit = record.get("commit", record)  # Jetstream's first version nests it, and its second does not
+    if (key := dig(commit, "rkey")) and "did" in record:  # it gives the id in parts
+        return [record | {"uri": f"at://{record['did']}/{dig(commit, 'collection')}/{key}"}]
+    if "body" in record and "replies" in record and {"subreddit", "link_id"} & record.keys():
+        replies = [post for reply in _objects(record["replies"]) for post in unwrap(reply, text_column)]
+        return [_without(record, "replies") if replies else record, *replies]
     return [_with_includes(record, {}, {})]
+
+
+def _without(record: Record, key: str) -> Record:
+    return {name: value for name, value in record.items() if name != key}
 
 
 def _objects(value: Any) -> list[Record]:
@@ -148,10 +169,11 @@ def _objects(value: Any) -> list[Record]:
 
 
 def _twitter_page(page: Record) -> list[Record]:
-    places, tweets = (
+    places, posts, tweets = (
         {str(item.get("id")): item for item in _objects(dig(page, f"includes.{kind}"))}
-        for kind in ("places", "tweets")
+        for kind in ("places", "posts", "tweets")
     )
+    tweets |= posts
     return [{_V2_MARK: []} | _with_includes(tweet, places, tweets) for tweet in _objects(page.get("data"))]
 
 
@@ -159,7 +181,7 @@ def _with_includes(tweet: Record, places: dict[str, Record], tweets: dict[str, R
     """A tweet of API v2, with its place and the tweet that it repeats inside it."""
     if place := places.get(str(dig(tweet, "geo.place_id"))):
         tweet = tweet | {"geo": place | tweet.get("geo", {})}
-    for other in _objects(tweet.get("referenced_tweets")):
+    for other in (other for key in _REFERENCES for other in _objects(tweet.get(key))):
         original = tweets.get(str(other.get("id")), other)
         if other.get("type") == "retweeted" and "text" in original:
             tweet = tweet | {TWITTER_V2.original: _with_includes(original, places, {})}
@@ -217,8 +239,8 @@ def _text(post: Record, platform: Platform) -> Any:
     text, title = _first(post, platform.text), post.get(platform.title)
     if isinstance(text, dict | list):
         return text  # to be refused with its line
-    parts = [str(part) for part in (title, text) if part and part not in GONE]
-    if not parts and (text in GONE or all(dig(post, path) is None for path in platform.text)):
+    parts = [str(part) for part in (title, text) if part and not _REMOVED.fullmatch(str(part))]
+    if not parts and (text or title or all(dig(post, path) is None for path in platform.text)):
         return None
     return platform.plain_text("\n".join(parts))
 

@@ -213,7 +213,9 @@ def _read_files(
         tables = post_tables(path, text_column, author_column, seen=seen)
         with_authors = (each.assign(author=post_authors(each, source)) for each in tables)
         table = _whole_table(with_authors, source, "posts")
-        authors = _one_spelling(table["author"], author_column)
+        authors = table["author"]
+        if not author_column:  # in a column that the user named, NA may be a place and not a gap
+            authors = authors.mask(authors.str.lower().isin(MISSING))
         labels = _labelled(table, source, area, outside_km)
         files.append((source, labels.assign(text=table["text"], author=authors)))
     if not files:
@@ -245,14 +247,16 @@ def post_authors(table: pd.DataFrame, source: str) -> "pd.Series":
     if cells is None or cells.dtype == object or pa.types.is_nested(pa.array(cells[:0]).type):
         return pd.Series(index=table.index, dtype="str")
     authors = text_cells(cells.to_frame("author"), "author", source).str.strip()
+    # @eva is eva. A column of numbers with a gap in it comes back from pandas as 123.0.
+    authors = authors.str.replace(r"^(?:@|/?u/)(.)", r"\1", regex=True)
+    authors = authors.str.replace(r"^(\d+)\.0+$", r"\1", regex=True)
     return authors.mask(authors.isin(["", *GONE]))
 
 
-def _one_spelling(authors: "pd.Series", author_column: str | None) -> "pd.Series":
-    """Ana and ANA are one author. In a column that the user named, NA may be a place and not a gap."""
+def _one_spelling(authors: "pd.Series") -> "pd.Series":
+    """Ana and ANA are one author."""
     keys = authors.str.normalize("NFKC").str.lower()
-    known = keys.notna() if author_column else keys.notna() & ~keys.isin(MISSING)
-    return authors.groupby(keys.array, dropna=False).transform("first").where(known.array).astype("str")
+    return authors.groupby(keys.array, dropna=False).transform("first").astype("str")
 
 
 def _labelled(table: pd.DataFrame, source: str, area: Area | None, outside_km: float | None) -> pd.DataFrame:
@@ -276,6 +280,7 @@ def _labelled(table: pd.DataFrame, source: str, area: Area | None, outside_km: f
 
 def _combine(files: list[tuple[str, pd.DataFrame]]) -> pd.DataFrame:
     posts = pd.concat([file for _, file in files], ignore_index=True)
+    posts["author"] = _one_spelling(posts["author"])
     numbers = row_numbers(0, len(posts))
     if "id" in posts and len(files) > 1:
         numbers = numbers.mask(numbers.isin(posts["id"]), "row-" + numbers)  # another file has that id

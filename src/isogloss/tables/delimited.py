@@ -53,10 +53,13 @@ def delimited_tables(blocks: Iterator[Block], source: str, ending: str, layout: 
     separator, position = header
     names = column_names([_cells(line, separator) for line in top], position, source, layout)
     names = unguard_formulas(pa.array(names)).to_pylist()
-    body = chain([Block(position + 2, head.text.split("\n", position + 1)[-1])], blocks)
+    body: Iterator[Block] = chain([Block(position + 2, head.text.split("\n", position + 1)[-1])], blocks)
     if len(_cells(top[position], separator)) == 1 and ending == ".csv":
         separator = _NO_SEPARATOR
-    if separator == "\t":
+    all_quoted = all(re.fullmatch(r'"[^"]*"', name) for name in top[position].split(separator))
+    if all_quoted:
+        body = (_without_r_escapes(block, separator) for block in body)
+    if separator == "\t" and not all_quoted:
         parts = _tab_rows(body, len(names), source)
     else:
         parts = quoted_rows(body, separator, len(names), source, padded=f"{separator} " in top[position])
@@ -66,6 +69,16 @@ def delimited_tables(blocks: Iterator[Block], source: str, ending: str, layout: 
         if len(names) > 1 and (table[names[-1]] == names[-1]).any():  # files joined with cat repeat it
             table = table[(table != names).any(axis=1)]
         yield table
+
+
+def _without_r_escapes(block: Block, separator: str) -> Block:
+    """R's `write.table` puts a backslash before a quotation mark in a text, where all others double it."""
+    ends = re.escape(separator) + r"\r\n"
+    escaped, doubled = rf'\\"[^{ends}]', rf'[^\\{ends}]""|\\""[^{ends}]'
+    if not re.search(escaped, block.text) or re.search(doubled, block.text):
+        return block
+    # R leaves backslashes as they are, so one may also stand before the mark that ends a cell.
+    return block._replace(text=re.sub(r'\\"(?!\t|\r?\n(?:"|\Z))', '""', block.text))
 
 
 def unguard_formulas(cells: pa.Array) -> pa.Array:

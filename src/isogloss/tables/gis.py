@@ -31,15 +31,48 @@ def layer_tables(path: str, source: str, layout: Layout) -> Tables:
     from pyogrio.errors import DataLayerError, DataSourceError
 
     try:
-        fields = {name: pyogrio.read_info(path, name)["fields"] for name, _ in pyogrio.list_layers(path)}
-        layer = layout.choose(fields, "layer", source)
-        with pyogrio.open_arrow(path, layer, batch_size=BATCH_ROWS, use_pyarrow=True) as (about, batches):
+        layers = {name: pyogrio.read_info(path, name) for name, _ in pyogrio.list_layers(path)}
+        layer = layout.choose({name: about["fields"] for name, about in layers.items()}, "layer", source)
+        with pyogrio.open_arrow(
+            path,
+            layer,
+            return_fids=bool(layout.meaning(layers[layer]["fid_column"])),  # a GeoPackage's key is no field
+            encoding=text_encoding(path, layer, source),
+            batch_size=BATCH_ROWS,
+            use_pyarrow=True,
+        ) as (about, batches):
             first = next(batches, batches.schema.empty_table())
-            tables = tables_of_batches(chain([first], batches), source, layout)
+            tables = tables_of_batches(map(_validated, chain([first], batches)), source, layout)
             geometry = about["geometry_name"] or "wkb_geometry"
             yield from with_points(tables, geometry, about["crs"], source, layout)
     except (DataSourceError, DataLayerError) as error:
         raise InputError(f"Cannot read {source}: {error}") from None
+
+
+def text_encoding(path: str, layer: str, source: str) -> str | None:
+    """What to tell GDAL, which takes a shapefile with no .cpg for Latin-1. None leaves it to the file."""
+    import pyogrio
+
+    about = pyogrio.read_info(path, layer)
+    if about["driver"] != "ESRI Shapefile":
+        return None
+    try:
+        with pyogrio.open_arrow(path, layer, encoding="UTF-8", use_pyarrow=True) as (_, batches):
+            for batch in batches:
+                _validated(batch)
+    except (pa.ArrowInvalid, UnicodeDecodeError):
+        if about["encoding"] == "UTF-8":  # the file names its encoding, and GDAL converts from that
+            return None
+        raise InputError(
+            f"{source} is not in UTF-8, and does not name its encoding. Beside the .shp file, put one of "
+            "the same name that ends in .cpg and holds the encoding, such as CP1252 for Western Europe."
+        ) from None
+    return "UTF-8"
+
+
+def _validated(batch: Any) -> Any:
+    batch.validate(full=True)  # GDAL hands on bytes that are no UTF-8
+    return batch
 
 
 def with_points(tables: Tables, column: str, crs: str | None, source: str, layout: Layout) -> Tables:

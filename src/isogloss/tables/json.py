@@ -2,7 +2,9 @@
 
 import io
 import json
+import pickle
 import re
+import tempfile
 from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import IO, Any
@@ -143,7 +145,7 @@ def _feature_cells(feature: Record, crs: Any, layout: Layout, place: str) -> Rec
 
 
 def _pandas_rows(saved: Any, layout: Layout) -> Iterator[Any] | None:
-    """The rows of what `DataFrame.to_json` writes as one object, in any `orient`. None for another object."""
+    """The rows of what `DataFrame.to_json` writes as one object, or of a list for each column. Else None."""
     match saved:
         case {"columns": list(names), "data": list(rows)} if all(
             isinstance(row, list) and len(row) == len(names) for row in rows
@@ -151,6 +153,8 @@ def _pandas_rows(saved: Any, layout: Layout) -> Iterator[Any] | None:
             return (dict(zip(map(str, names), row, strict=True)) for row in rows)
         case {"schema": {"fields": _}, "data": list(rows)}:
             return iter(rows)
+        case dict() if layout.has_main_column(saved) and _are_columns(list(saved.values())):
+            return (dict(zip(saved, row, strict=True)) for row in zip(*saved.values(), strict=True))
         case dict() if saved and all(isinstance(part, dict) for part in saved.values()):
             inner = next(iter(saved.values())).keys()
             if any(part.keys() != inner for part in saved.values()):
@@ -164,6 +168,10 @@ def _pandas_rows(saved: Any, layout: Layout) -> Iterator[Any] | None:
     return None
 
 
+def _are_columns(values: list[Any]) -> bool:
+    return all(isinstance(cells, list) and len(cells) == len(values[0]) for cells in values)
+
+
 def _values(text: "_JsonText", layout: Layout) -> Iterator[tuple[Any, Any]]:
     """A file's values, each with its GeoJSON `crs`. A list gives its items, so that it may be of any size."""
     for place in count():
@@ -173,14 +181,27 @@ def _values(text: "_JsonText", layout: Layout) -> Iterator[tuple[Any, Any]]:
         if text.next_character() == "[":
             yield from ((item, None) for item in text.items())
         elif collection := text.enter_features():
-            yield from ((feature, collection.get("crs")) for feature in text.items())
-            text.leave_features()
+            yield from _features(text, collection.get("crs"))
         else:
             value = text.value(MAX_JSON_OBJECT_CHARACTERS)
             is_whole_file = place == 0 and not text.next_character()
             saved = _pandas_rows(value, layout) if is_whole_file else None
             yield from ((row, None) for row in ([value] if saved is None else saved))
         text.skip(";")
+
+
+def _features(text: "_JsonText", crs: Any) -> Iterator[tuple[Any, Any]]:
+    """A collection may name its `crs` after its features, so they wait on disk."""
+    with tempfile.TemporaryFile() as kept:
+        waiting = 0
+        for feature in text.items():
+            pickle.dump((feature, text.characters_read), kept)
+            waiting += 1
+        crs = text.leave_features().get("crs", crs)
+        kept.seek(0)
+        for _ in range(waiting):
+            feature, text.characters_read = pickle.load(kept)  # by which the tables are kept small
+            yield feature, crs
 
 
 def _invalid(error: Exception) -> str:
@@ -236,10 +257,10 @@ class _JsonText:
             return members
         return None
 
-    def leave_features(self) -> None:
+    def leave_features(self) -> Any:
         """Parse the rest of the collection, as an object of its own."""
         self._slide('{"features":0' + self._text[self._at :])
-        self.value(MAX_LINE_BYTES)
+        return self.value(MAX_LINE_BYTES)
 
     def value(self, limit: int) -> Any:
         """The window grows until it holds the whole value."""

@@ -16,7 +16,7 @@ from isogloss.config.limits import MAX_CHUNK_BYTES, MAX_LINE_BYTES, MAX_PARQUET_
 from isogloss.errors import InputError
 from isogloss.files import atomic
 from isogloss.tables.gis import with_points
-from isogloss.tables.table import BATCH_ROWS, Layout, Tables, refuse_swollen, tables_of_batches
+from isogloss.tables.table import BATCH_ROWS, Layout, Tables, dig, refuse_swollen, tables_of_batches
 
 _BYTES_FOR_A_ROW = 8  # even for an empty one
 
@@ -49,10 +49,38 @@ def parquet_tables(path: Path, source: str, layout: Layout) -> Tables:
     with pq.ParquetFile(path, **options) as parquet:
         texts = [column.path for column in parquet.schema if column.physical_type == "BYTE_ARRAY"]
         with pq.ParquetFile(path, metadata=parquet.metadata, read_dictionary=texts, **options) as coded:
+            metadata = parquet.metadata.metadata or {}
             tables = tables_of_batches(_batches(parquet, coded, path.stat().st_size, source), source, layout)
-            if geometry := _geometry_column(parquet.metadata.metadata or {}, source):
+            if classes := _class_names(metadata, source):
+                tables = (_with_class_names(table, classes, source) for table in tables)
+            if geometry := _geometry_column(metadata, source):
                 tables = with_points(tables, *geometry, source, layout)
             yield from tables
+
+
+def _class_names(metadata: dict[bytes, bytes], source: str) -> dict[str, list[str]]:
+    """Hugging Face's `datasets` stores a class as a number, and each column's names of classes here."""
+    try:
+        features = dig(json.loads(metadata.get(b"huggingface", b"{}")), "info.features") or {}
+        return {
+            column: list(map(str, feature["names"]))
+            for column, feature in features.items()
+            if dig(feature, "_type") == "ClassLabel"
+        }
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise InputError(f"Cannot read {source}: its Hugging Face metadata is broken.") from None
+
+
+def _with_class_names(table: pd.DataFrame, classes: dict[str, list[str]], source: str) -> pd.DataFrame:
+    for column, names in classes.items():
+        if column in table and pd.api.types.is_integer_dtype(table[column]):
+            numbers = table[column].to_numpy("int64", na_value=-1)  # -1 is also a hidden label
+            if ((numbers < -1) | (numbers >= len(names))).any():
+                raise InputError(
+                    f"{source}: '{column}' has a number that is none of its {len(names)} classes."
+                )
+            table[column] = pd.array(names, dtype="str").take(numbers, allow_fill=True)
+    return table
 
 
 def _geometry_column(metadata: dict[bytes, bytes], source: str) -> tuple[str, Any] | None:
