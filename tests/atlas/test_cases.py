@@ -102,7 +102,7 @@ def test_the_region_is_the_likeliest_unless_balanced(atlas, sample):
 
 
 def test_a_script_in_which_no_two_posts_share_a_word_is_learned():
-    placed = place_posts(read_posts(Path(__file__).parents[1] / "posts" / "cases" / "unspaced.tsv"))
+    placed = place_posts(read_posts(Path(__file__).parent / "unspaced.tsv"))
     model = train_atlas(placed.posts, None, placed.area, AtlasRecipe(), "mean_km")
     found = model.predict([*placed.posts["text"], "This is a test"])
     assert found["evidence"].tolist() == [True] * 60 + [False]
