@@ -34,9 +34,8 @@ READING, SETTINGS = Reading(noise=True), Settings()
 
 
 def strangers(count):
-    return Groups(
-        np.arange(count), np.arange(count), np.ones(count), np.ones(count, bool), np.zeros(count, bool)
-    )
+    numbers, yes = np.arange(count), np.ones(count, bool)
+    return Groups(numbers, numbers, np.ones(count), yes, numbers, yes)
 
 
 def corpus_of(texts, counted, standard=()):

@@ -15,7 +15,11 @@ POSTS = st.lists(st.tuples(st.integers(0, 17), st.lists(st.sampled_from(WORDS), 
 
 
 def by(texts, authors):
-    return replace(Groups.of(pd.DataFrame({"text": texts}, dtype="str")), authors=np.array(authors, int))
+    return replace(
+        Groups.of(pd.DataFrame({"text": texts}, dtype="str")),
+        authors=np.array(authors, int),
+        has_author=np.ones(len(texts), bool),
+    )
 
 
 def counted(texts, authors, cells, points=None, reading=None):

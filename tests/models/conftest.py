@@ -7,12 +7,14 @@ from isogloss.models.trainer import train
 
 @pytest.fixture(scope="session")
 def models(sample, italy, atlas):
-    """A model of every kind but the transformer."""
+    """A model of every kind but the transformer. They share one reader, as an experiment's do."""
     models = {"atlas": atlas}
 
     def add(kind, posts, made_of=(), **settings):
         recipe, members = kind_named(kind).recipe_class()(**settings), [models[name] for name in made_of]
-        models[kind] = train(TrainingInputs(recipe, posts, italy, sample["dev"], members=members))
+        models[kind] = train(
+            TrainingInputs(recipe, posts, italy, sample["dev"], members=members, reader=atlas.reader)
+        )
 
     few, stacked = sample["train"][:400], ["logreg", "atlas", "knn"]
     for kind in ("most_frequent", "centroid", "knn", "logreg"):

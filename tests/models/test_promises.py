@@ -4,14 +4,18 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-from helpers.every_kind import Trained
+from helpers.every_kind import SETTINGS, Trained
 from helpers.land import make_posts, write_boundary
 
+from isogloss.errors import InputError
 from isogloss.geo.boundaries import build_area
 from isogloss.geo.distance import COORDINATES
 from isogloss.models.bag_of_words import word_hash
+from isogloss.models.declaration import TrainingInputs
 from isogloss.models.folder import load, save
-from isogloss.models.kinds import kind_names
+from isogloss.models.kinds import kind_named, kind_names
+from isogloss.models.trainer import train
+from isogloss.posts.reader_learning import learn_reader
 from isogloss.text.hashing import scrambled
 from isogloss.text.reader import AS_WRITTEN
 from isogloss.text.tokens import CUT
@@ -118,6 +122,49 @@ def test_no_file_holds_an_address_or_one_person_s_word(trained, name, tmp_path):
     if name in ("atlas", "logreg", "knn"):
         assert held(tmp_path / "model", ["wibble"]), "the search should find a word that many use"
     assert_alike(load(tmp_path / "model").predict(PLAIN), trained[name].predict(PLAIN), name)
+
+
+def posts_with_a_name(how):
+    """Posts of which the first eight have `ONE_AUTHOR`, from one person; and unlabelled texts."""
+    posts = make_posts(200, 0).assign(author=[f"author {number % 50}" for number in range(200)])
+    posts.loc[:7, "text"] += f" {ONE_AUTHOR}"
+    posts.loc[:7, ["author", "region", *COORDINATES]] = "one author", "West", 45.5, 8.5
+    quoted = posts["text"][0]
+    if how == "no authors":
+        posts["author"] = None
+    elif how == "one deleted":
+        posts.loc[7, ["author", "latitude"]] = None, 45.9
+    elif how == "quoted":
+        posts.loc[8:10, "text"] = [f"nice RT @x: {quoted}", f"RT @x: {quoted}…", f"> {quoted}\n\nvery nice"]
+        posts.loc[11:13, "text"] = posts.loc[8:10, "text"].array + " house"
+    return posts, make_posts(40, 3)[["text"]] + f" {ONE_AUTHOR}" if how == "unlabelled" else None
+
+
+@pytest.mark.parametrize("how", ["no authors", "one deleted", "quoted", "unlabelled"])
+def test_nobody_else_seems_to_use_one_person_s_word(trained, how, tmp_path, monkeypatch):
+    monkeypatch.setattr("isogloss.models.atlas.train.is_worth_self_training", lambda *_: True)
+    posts, unlabelled = posts_with_a_name(how)
+    reader = learn_reader(posts, trained.area)
+    for kind in ("atlas", "logreg", "knn"):
+        recipe = kind_named(kind).recipe_class()(**SETTINGS.get(kind, {}))
+        model = train(TrainingInputs(recipe, posts, trained.area, reader=reader, unlabelled=unlabelled))
+        save(model, tmp_path / kind)
+        assert held(tmp_path / kind, ["wibble"]) and not held(tmp_path / kind, [ONE_AUTHOR])
+
+
+def test_one_point_for_each_region_is_no_person_and_training_says_so(trained, caplog):
+    posts = make_posts(90, 0)
+    posts[COORDINATES] = posts.groupby("region")[COORDINATES].transform("first")
+    model = train(TrainingInputs(kind_named("logreg").recipe_class()(), posts, trained.area))
+    assert model.predict(["wibble", "mumbo"])["region"].tolist() == ["West", "Middle"]
+    assert "too few different points" in caplog.text
+
+
+def test_one_person_s_located_posts_are_refused_unless_handles_are_read(trained):
+    posts = make_posts(30, 0).assign(author="ana")
+    with pytest.raises(InputError, match="Every post has the same author"):
+        learn_reader(posts, trained.area)
+    assert learn_reader(posts, trained.area, handles=True).reading.handles
 
 
 @pytest.mark.parametrize("name", NAMES)

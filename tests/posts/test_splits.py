@@ -103,7 +103,9 @@ def test_reposts_do_not_make_a_word_shared(copies):
 @given(st.lists(st.tuples(st.integers(0, 7), st.integers(0, 30), st.integers(0, 5)), min_size=1, max_size=30))
 def test_a_word_is_shared_by_two_authors_in_two_texts(uses):
     authors, texts, words = np.array(uses).T
-    groups = Groups(texts, authors, np.ones(len(uses)), np.ones(len(uses), bool), np.zeros(len(uses), bool))
+    groups = Groups(
+        texts, authors, np.ones(len(uses)), np.ones(len(uses), bool), authors, np.ones(len(uses), bool)
+    )
     counts = sparse.csr_array((np.ones(len(uses)), (np.arange(len(uses)), words)), (len(uses), 6))
     shared, rare = shared_columns(counts, groups), np.bincount(texts).max() < 5
     for column in range(6):

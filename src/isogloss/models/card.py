@@ -9,6 +9,10 @@ from isogloss.models.kinds import kind_named
 from isogloss.text.reader import Reader
 
 _UNKNOWN = "not recorded"
+_SEVERAL_PEOPLE = (
+    "Below, people are told apart as far as the posts allow. Without an author column, one person's word is "
+    "kept if they used it in several places or, where the posts have few places or none, in several posts."
+)
 _SCORES = {
     "macro_f1": "macro F1 {:.4f}",
     "mean_km": "mean error {:.2f} km",
@@ -75,6 +79,7 @@ class Card:
             "\n".join(f"- {name}: {fact}" for name, fact in facts.items()),
             "## What it gives away",
             "Treat this folder as you treat the training posts. It is not anonymised.",
+            _SEVERAL_PEOPLE,
             "\n".join(f"- `{kind}`: {held}" for kind, held in self.gives_away.items()),
             *(["## Recipe", f"    {recipe}"] if self.recipe else []),
         ]

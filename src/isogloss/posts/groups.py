@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass, fields, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Self
@@ -13,6 +13,7 @@ import pandas as pd
 from isogloss.arrays import Array
 from isogloss.compiled import compiled
 from isogloss.errors import InputError
+from isogloss.geo.distance import COORDINATES, distinct_points
 from isogloss.text.hashing import pair_hashes, scrambled
 from isogloss.text.reader import Reading, chunks
 from isogloss.text.tokens import Cut
@@ -28,7 +29,11 @@ _FEWEST_TEXTS = 2
 _FEWEST_AUTHORS = 5
 _MANY_AUTHORS = 30
 _LONE_AUTHOR_SHARE = 0.75
-_CUT_RETWEET = r"(?s)^RT @.*…"
+_QUOTES = (
+    r"(?im)\bRT:? ?(?:@|\[USER\])|^ *> ?[^\s_.<]"  # a retweet, with or without a comment; or Reddit's quote
+)
+_SQUARE_DEGREES = 0.01  # about a kilometre
+UNKNOWN = -1
 _COMMON_COPIES, _COMMON_WORDS = 5, 8
 _FULL_COPIES = 3  # of one text; further copies add no weight
 _FULL_POSTS = 3  # times those of the median author; further posts add no weight
@@ -45,23 +50,25 @@ class Groups:
     authors: Array  # shared by an author's posts; where the author is unknown, by those that read alike
     word_counts: Array
     has_author: Array
-    is_cut_retweet: Array  # it repeats another post, but no longer reads like it
+    squares: Array  # shared by posts from one square of about a kilometre; `UNKNOWN` with no point
+    vouches: Array  # for its words. A post that quotes another does not
 
     @classmethod
     def of(cls, posts: pd.DataFrame) -> Self:
         texts, word_counts = _alike(posts["text"].astype("str"))
         named = posts["author"].factorize()[0] if "author" in posts else np.full(len(posts), -1)
-        is_cut = posts["text"].astype("str").str.contains(_CUT_RETWEET).to_numpy(bool)
+        quotes = posts["text"].astype("str").str.contains(_QUOTES).to_numpy(bool)
+        squares = np.full(len(posts), UNKNOWN) if _too_few_squares(posts) else _squares(posts)
         if too_few_authors(posts):
             named[:] = -1
-        return cls(
-            texts, pd.factorize(np.where(named >= 0, -1 - named, texts))[0], word_counts, named >= 0, is_cut
-        )
+        authors = pd.factorize(np.where(named >= 0, -1 - named, texts))[0]
+        return cls(texts, authors, word_counts, named >= 0, squares, ~quotes)
 
     @classmethod
     def of_parts(cls, train: pd.DataFrame, *others: pd.DataFrame) -> list[Self]:
-        """The groups of each table, under one numbering. The first says whether authors are enough."""
+        """The groups of each table, under one numbering. The first says whether people are enough."""
         columns = ["text"] if too_few_authors(train) else ["text", "author"]
+        columns += [] if _too_few_squares(train) else COORDINATES
         whole = cls.of(
             pd.concat([part.reindex(columns=columns) for part in (train, *others)], ignore_index=True)
         )
@@ -71,10 +78,15 @@ class Groups:
         """Whether each post has an author and a text that none of the `known` has."""
         return ~np.isin(self.authors, known.authors) & ~np.isin(self.texts, known.texts)
 
+    def vouching_beside(self, train: Self) -> Self:
+        """For unlabelled texts. Those with no author could repeat a word of any known person or place."""
+        tells_who = train.has_author.any() or (train.squares != UNKNOWN).any()
+        return replace(self, vouches=self.vouches & self.has_author) if tells_who else self
+
     def with_strangers(self, count: int) -> Self:
         """With so many more posts, each unlike all others and by an author of its own."""
         new, no = max(self.texts.max(), self.authors.max()) + 1 + np.arange(count), np.zeros(count, bool)
-        more = new, new, np.ones(count, int), no, no
+        more = new, new, np.ones(count, int), no, np.full(count, UNKNOWN), no
         return type(self)(*map(np.append, astuple(self), more))
 
     def __len__(self) -> int:
@@ -85,17 +97,24 @@ class Groups:
 
     @cached_property
     def witnesses(self) -> Array:
-        """Posts × (author, text) of numbers that differ wherever two posts vouch for a word independently.
+        """Posts × (text, author, square, stranger) of numbers or `UNKNOWN`: who vouches for a word.
 
-        Copies of a text are one post. But a short phrase that is written again and again is nobody's secret,
-        unless all its copies have one author. Each number is doubled, to leave the next one free for these.
+        A post has one of the last three: its author, or else its square, or else it is a stranger's. They are
+        kept apart, since a post with no author may be by anyone who has a name.
+
+        Copies of a text are one post. But a short phrase that is written again and again is nobody's secret.
+        Each text's number is doubled, to leave the next one free for its copies.
         """
         copies = pd.Series(self.texts).groupby(self.texts)
         is_common = (copies.transform("size") >= _COMMON_COPIES).to_numpy() & (
             self.word_counts <= _COMMON_WORDS
         )
         is_other = is_common & (copies.cumcount() > 0).to_numpy()
-        return np.column_stack([2 * self.authors + (is_other & ~self.has_author), 2 * self.texts + is_other])
+        texts = 2 * self.texts + is_other
+        authors = np.where(self.has_author, self.authors, UNKNOWN)
+        squares = np.where(self.has_author, UNKNOWN, self.squares)
+        strangers = np.where((authors == UNKNOWN) & (squares == UNKNOWN), texts, UNKNOWN)
+        return np.where(self.vouches[:, None], np.column_stack([texts, authors, squares, strangers]), UNKNOWN)
 
     @cached_property
     def copy_weights(self) -> Array:
@@ -123,12 +142,28 @@ def too_few_authors(posts: pd.DataFrame) -> bool:
     return bool(count < _FEWEST_AUTHORS or (alone > _LONE_AUTHOR_SHARE and not has_neighbours))
 
 
+def _squares(posts: pd.DataFrame) -> Array:
+    points = posts.reindex(columns=COORDINATES).to_numpy(float, na_value=np.nan)
+    return distinct_points(np.floor(points / _SQUARE_DEGREES))[0]
+
+
+def _too_few_squares(posts: pd.DataFrame) -> bool:
+    """Where a point stands for a whole dialect, it cannot stand for one person."""
+    squares = _squares(posts)
+    return too_few_authors(posts.assign(author=np.where(squares == UNKNOWN, np.nan, squares)))
+
+
 def tell_if_too_few_authors(posts: pd.DataFrame) -> None:
     if len(posts) and too_few_authors(posts):
         logger.warning(
             "There are too few authors (%d) to hold any out, so posts are grouped by text. The model may "
             "keep words that one author used, and will be too sure of new authors.",
             posts["author"].nunique(),
+        )
+    elif _too_few_squares(posts) and posts.reindex(columns=["author"])["author"].isna().all():
+        logger.warning(
+            "The posts name no authors, and have too few different points to tell people apart. The model "
+            "may keep words that one person used."
         )
 
 

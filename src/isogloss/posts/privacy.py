@@ -7,30 +7,30 @@ import numpy as np
 
 from isogloss.arrays import Array, Sparse
 from isogloss.compiled import compiled
-from isogloss.posts.groups import Groups
+from isogloss.posts.groups import UNKNOWN, Groups
 
+_KINDS = 4
 _NOBODY = np.iinfo(np.int32).max
 
 
 @dataclass(frozen=True)
 class Users:
-    """For each of some things, the least and the greatest number among the authors and texts that use it.
+    """For each of some things, the least and the greatest number of each kind of witness that uses it.
 
     That tells one user from several, and can be handed on, from posts to words and from words to n-grams.
     """
 
-    least: Array  # things × (author, text)
+    least: Array  # things × the columns of `Groups.witnesses`
     greatest: Array
 
     @classmethod
     def nobody(cls, count: int) -> Self:
-        return cls(np.full((count, 2), _NOBODY, np.int32), np.full((count, 2), -1, np.int32))
+        return cls(np.full((count, _KINDS), _NOBODY, np.int32), np.full((count, _KINDS), -1, np.int32))
 
     def with_posts(self, rows: Array | slice, groups: Groups) -> Self:
         """The same, but that these rows are the posts in `groups`."""
-        vouches = ~groups.is_cut_retweet
-        numbers = groups.witnesses[vouches]
-        return self._with(np.arange(len(self.least))[rows][vouches], numbers, numbers)
+        numbers = groups.witnesses
+        return self._with(rows, np.where(numbers == UNKNOWN, _NOBODY, numbers), numbers)
 
     def with_everybody(self, rows: Array) -> Self:
         """The same, but that all in these rows counts as shared."""
@@ -56,8 +56,9 @@ class Users:
 
     @property
     def are_several(self) -> Array:
-        """Whether there are two authors or more, in two different texts or more."""
-        return np.asarray((self.least < self.greatest).all(axis=1))
+        """Whether there are two different texts or more, and two people or more of one kind."""
+        differ = self.least < self.greatest
+        return np.asarray(differ[:, 0] & differ[:, 1:].any(axis=1))
 
 
 def shared_columns(counts: Sparse, groups: Groups) -> Array:
@@ -67,11 +68,12 @@ def shared_columns(counts: Sparse, groups: Groups) -> Array:
 
 @compiled
 def _hand_on(least: Array, greatest: Array, edges: Array, columns: Array, width: int) -> tuple[Array, Array]:
-    new_least, new_greatest = np.full((width, 2), _NOBODY, np.int32), np.full((width, 2), -1, np.int32)
+    new_least = np.full((width, _KINDS), _NOBODY, np.int32)
+    new_greatest = np.full((width, _KINDS), -1, np.int32)
     for row in range(len(least)):
         if least[row, 0] != _NOBODY:
             for column in columns[edges[row] : edges[row + 1]]:
-                for kind in range(2):
+                for kind in range(_KINDS):
                     new_least[column, kind] = min(new_least[column, kind], least[row, kind])
                     new_greatest[column, kind] = max(new_greatest[column, kind], greatest[row, kind])
     return new_least, new_greatest

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from isogloss.arrays import Array, Sparse
+from isogloss.errors import InputError
 from isogloss.geo.area import Area
 from isogloss.geo.towns import is_real_name
 from isogloss.posts.groups import Groups, folds, tell_if_too_few_authors
@@ -36,6 +37,8 @@ def learn_reader(
     standard: str | None = "auto",
 ) -> Reader:
     """`standard` is a language's code, `auto` to tell it from the posts, or None for no standard language."""
+    if not handles:
+        _refuse_one_person(posts)
     tell_if_too_few_authors(posts)
     some = posts.sample(min(len(posts), _MOST_POSTS), random_state=0)
     some = some[some["text"].str.len().cumsum() <= _MOST_CHARACTERS]
@@ -52,6 +55,15 @@ def learn_reader(
     in_words, frequencies_in = Reader(reading).language_reading, partial(_frequencies, groups)
     languages = learn_languages(texts, in_words, language, frequencies_in, _folds(groups))
     return Reader(reading, language, languages)
+
+
+def _refuse_one_person(posts: pd.DataFrame) -> None:
+    known = posts.reindex(columns=["author", "latitude"])
+    if known["author"].notna().all() and known["author"].nunique() == 1 and known["latitude"].notna().any():
+        raise InputError(
+            "Every post has the same author, so a model would map where that person has been. If they are "
+            "by many people, drop the author column. If you mean it, pass --handles (`handles: true`)."
+        )
 
 
 def _frequencies(groups: Groups, words: Sparse, rows: Array) -> Array:

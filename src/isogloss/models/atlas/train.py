@@ -68,7 +68,7 @@ def train_atlas(
     groups, dev_groups, unlabelled_groups = Groups.of_parts(train, dev, unlabelled)
     # A copy of a training post would vouch for its words.
     is_new = np.flatnonzero(~np.isin(unlabelled_groups.texts, groups.texts))
-    unlabelled, unlabelled_groups = unlabelled.iloc[is_new], unlabelled_groups[is_new]
+    unlabelled, unlabelled_groups = unlabelled.iloc[is_new], unlabelled_groups[is_new].vouching_beside(groups)
     if len(train) and not groups.word_counts.any():
         raise InputError("The training posts hold no words.")
     if len(np.unique(groups.texts)) < MIN_TEXTS:

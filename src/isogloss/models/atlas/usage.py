@@ -17,6 +17,7 @@ import pandas as pd
 from isogloss.arrays import Array, Sparse
 from isogloss.geo.distance import haversine
 from isogloss.posts.groups import Groups
+from isogloss.posts.privacy import shared_columns
 from isogloss.text.reader import Reading, Texts, chunks
 from isogloss.text.tokens import Cut, Tokens
 
@@ -92,7 +93,8 @@ class Usage:
         is_original = ~pd.Index(groups.texts[placed[counted]]).duplicated()
         by_author = (_ones(author_of_post, np.arange(len(texts)), (len(homes), len(texts))) @ by_post).sign()
         users = by_author.sum(axis=0)
-        kept = np.flatnonzero((is_original @ by_post >= MIN_POSTS) & (users >= MIN_AUTHORS))
+        is_shared = shared_columns(by_post, groups[placed[counted]])
+        kept = np.flatnonzero(is_shared & (is_original @ by_post >= MIN_POSTS) & (users >= MIN_AUTHORS))
         kept = kept[np.lexsort((hashes[kept], -users[kept]))]
         housed = np.flatnonzero(homes != NOWHERE)
         in_cell = _ones(homes[housed], housed, (cell_count, len(homes)))
