@@ -4,6 +4,7 @@ import pytest
 
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
+from isogloss.geo.towns import gazetteer
 from isogloss.posts.placing import place_posts
 
 ROME, MILAN, NAPLES, TOKYO = (41.89, 12.48), (45.46, 9.19), (40.85, 14.27), (35.7, 139.7)
@@ -44,6 +45,40 @@ def test_swapped_axes_are_refused_in_any_one_file(area, keep_all):
     swapped = table(np.array([ROME, MILAN, NAPLES])[:, ::-1]).assign(file="q.csv")
     with pytest.raises(InputError, match=r"q.csv, line 2 \(3 rows in all\): .* swapped"):
         place_posts(pd.concat([table(HOME * 5), swapped]), area, keep_all=keep_all)
+
+
+def towns_of(country, count):
+    towns = gazetteer().query("countrycode == @country").nlargest(count, "population")
+    return towns[["latitude", "longitude"]].to_numpy(copy=True)
+
+
+@pytest.mark.parametrize("country", ["CH", "IT", "DE", "ES", "RS"])
+@pytest.mark.parametrize("swapped", [10, 30, 60])
+def test_a_partly_swapped_file_is_refused_with_no_area_too(country, swapped):
+    points = np.random.default_rng(0).permutation(towns_of(country, 90))
+    points[:swapped] = points[:swapped, ::-1].copy()
+    with pytest.raises(InputError, match="swapped"):
+        place_posts(table(points))
+
+
+def test_a_few_swapped_posts_are_strays_and_add_no_land():
+    points = towns_of("CH", 100)
+    points[:4] = points[:4, ::-1].copy()
+    placed = place_posts(table(points, ["a", "b"] * 50))
+    assert placed.area.name == "Switzerland"
+    assert placed.set_aside == "Set aside 4 of 100 posts: 4 with latitude and longitude swapped."
+
+
+def test_countries_that_mirror_each_other_are_not_taken_for_swapped():
+    placed = place_posts(table(np.concatenate([towns_of("LY", 20), towns_of("SD", 20)])))
+    assert placed.strays.empty and {"Libya", "Sudan"} == set(placed.area.name.split(" and "))
+
+
+def test_a_point_that_holds_a_large_share_of_the_posts_is_named(italy, caplog):
+    place_posts(table([ROME, MILAN, NAPLES] * 30), italy)
+    assert not caplog.text
+    assert len(place_posts(table([*towns_of("IT", 70), *[(42.8333, 12.8333)] * 30]), italy).posts) == 100
+    assert "30 of the 100 posts with coordinates are at one point: latitude 42.8333" in caplog.text
 
 
 def test_test_posts_are_all_kept(italy):

@@ -20,6 +20,7 @@ AT_ZERO, OUTSIDE, SWAPPED = "at (0, 0)", "far outside the area", "with latitude 
 HOMELESS = "with a label that no post gives a place for"
 _SWAP_SAMPLE = 2000
 _IN_TOWN_KM, _REMOTE_KM = 8, 20
+_CROWDED_SHARE, _CROWDED_POSTS = 0.1, 20
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,9 @@ def place_posts(
         for rows in _files(posts):
             _refuse_swapped_anywhere(posts, points, rows)
         _refuse_many(posts, pd.Series(_at_zero(points)).map({True: AT_ZERO}), None)
-        choice = choose_area(points, posts["region"])
+        # They must not shape the area. Outside it, they are counted and told as any swapped points are.
+        upright = ~_swapped_among_others(points)
+        choice = choose_area(points[upright], posts["region"][upright])
         area, chosen = choice.area, choice.description
 
     found, away_km = regions_at(points, area)
@@ -81,6 +84,7 @@ def place_posts(
     if not area.has_map:
         placed[COORDINATES] = np.nan
     stray = reasons.notna().to_numpy()
+    _tell_of_crowded_point(placed[COORDINATES].to_numpy(float)[~stray])
     return Placed(area, placed[~stray], posts[stray].assign(reason=reasons[stray].array), chosen)
 
 
@@ -147,19 +151,62 @@ def _refuse_swapped_anywhere(posts: pd.DataFrame, points: Array, rows: Array) ->
     rows = rows[~np.isnan(points[rows, 0]) & ~_at_zero(points[rows])]
     if not len(rows) or (np.abs(points[rows, 1]) > 90).any():
         return
-    from isogloss.geo.towns import gazetteer
-
     places = distinct_points(points[rows])[1]
     places = places[:: len(places) // _SWAP_SAMPLE + 1]
-    towns = gazetteer()[COORDINATES].to_numpy()
-    nearest = Nearest(towns)
-    given_km, turned_km = (np.median(haversine(at, towns[nearest(at)])) for at in (places, places[:, ::-1]))
+    given_km, turned_km = np.median(_km_to_towns(places), axis=1)
     in_towns = turned_km < _IN_TOWN_KM and given_km > _REMOTE_KM
     if in_towns or given_km > max(OUTSIDE_KM, 5 * turned_km):
         raise InputError(
             f"{_where(posts, rows)}: latitude and longitude seem to be swapped. As given, the posts lie "
             f"{given_km:,.0f} km from any town, and {turned_km:,.0f} km the other way round. "
             "Swap the two columns or, if they are right, name the area."
+        )
+
+
+def _swapped_among_others(points: Array) -> Array:
+    """Which points are in a group that, the other way round, lies among the rest and much nearer to towns.
+
+    Either sign alone is common: people live far from towns, and Khartoum's mirror image is in Libya.
+    """
+    from isogloss.geo.choosing import clusters
+
+    place_of_post, places = distinct_points(np.where(_at_zero(points)[:, None], np.nan, points))
+    groups = clusters(places, OUTSIDE_KM) if len(places) else np.zeros(0, int)
+    if not groups.any():
+        return np.zeros(len(points), bool)
+
+    def typical(km: Array) -> Array:
+        return pd.Series(km).groupby(groups).transform("median").to_numpy()
+
+    given_km, turned_km = map(typical, _km_to_towns(places))
+    swapped = (given_km > np.maximum(_IN_TOWN_KM, 2 * turned_km)) & (np.abs(places[:, 1]) <= 90)
+    if swapped.all():
+        return np.zeros(len(points), bool)
+    swapped &= typical(_km_to(places[~swapped], places[:, ::-1])) <= OUTSIDE_KM
+    return np.append(swapped, False)[place_of_post]
+
+
+def _km_to_towns(places: Array) -> Array:
+    """Two rows: how far each place is from a town as given, and the other way round."""
+    from isogloss.geo.towns import gazetteer
+
+    both = np.concatenate([places, places[:, ::-1]])
+    return _km_to(gazetteer()[COORDINATES].to_numpy(), both).reshape(2, -1)
+
+
+def _km_to(targets: Array, points: Array) -> Array:
+    return haversine(points, targets[Nearest(targets)(points)])
+
+
+def _tell_of_crowded_point(points: Array) -> None:
+    """A corpus of a few towns has a large share at each, so the point must also stand out from the others."""
+    place_of_post, places = distinct_points(points)
+    counts = np.bincount(place_of_post[place_of_post >= 0])
+    if len(counts) and counts.max() >= max(_CROWDED_POSTS, _CROWDED_SHARE * counts.sum(), 2 * counts.mean()):
+        logger.warning(
+            "%s of the %s posts with coordinates are at one point: %s. If a geocoder put posts there that it "
+            "could not place, leave their coordinates empty, or answers will be drawn towards it.",
+            *(f"{counts.max():,}", f"{counts.sum():,}", point_text(places[counts.argmax()])),
         )
 
 
