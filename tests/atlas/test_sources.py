@@ -3,14 +3,19 @@
 import numpy as np
 import pandas as pd
 import pytest
+import shapely
 
 from isogloss.config.experiment import AtlasRecipe
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
+from isogloss.geo.boundaries import assemble_area, shipped_regions
 from isogloss.models.atlas.settings import MORE_POSTS, WRITTEN_POSTS, Settings
-from isogloss.models.atlas.sources import gather_sources
+from isogloss.models.atlas.sources import gather_sources, italian_regions
 from isogloss.models.atlas.train import train_atlas
+from isogloss.models.declaration import TrainingInputs
+from isogloss.models.kinds.atlas_kind import KIND
 from isogloss.posts.groups import Groups
+from isogloss.posts.placing import place_posts
 from isogloss.posts.read import read_posts
 from isogloss.posts.sample import SAMPLE
 from isogloss.text.reader import Reading
@@ -60,6 +65,28 @@ def test_the_samples_dev_and_test_posts_stay_unseen(italy, own_posts):
     assert not read_posts([SAMPLE / "dev.tsv", SAMPLE / "test.tsv"])["text"].isin(texts).any()
     assert texts[texts.isin(listed["text"])].is_unique  # or a held-out post would be counted after all
     assert len(posts) == (own_posts or len(listed))
+
+
+def test_a_post_from_abroad_leaves_italy_s_regions_their_shipped_posts_and_words():
+    posts = read_posts(SAMPLE / "dev.tsv").assign(region=None)
+    posts.loc[0, ["latitude", "longitude"]] = 48.14, 11.58
+    placed = place_posts(posts)
+    assert "Bayern" in placed.area.regions
+    written, words, _ = gather_sources(placed.posts, placed.area, Reading(), None, True, Settings()).others
+    assert len(written.table) > 16_000
+    assert set(written.table["region"]) == set(words.table["region"]) == set(placed.area.regions) - {"Bayern"}
+    assert KIND.adds_model_written_text(TrainingInputs(AtlasRecipe(), placed.posts, placed.area))
+
+
+def test_a_namesake_of_an_italian_region_gets_nothing_from_it(italy):
+    shapes = [shapely.box(1, 45, 2, 46), shapely.box(2, 45, 3, 46)]
+    france = assemble_area("France", pd.DataFrame({"name": ["Marche", "Auvergne"], "geometry": shapes}))
+    assert not italian_regions(france) and not italian_regions(Area.of_labels(france.regions))
+    assert italian_regions(Area.of_labels(["marche", "Lazio", "Ticino"])) == {
+        "Marche": "marche",
+        "Lazio": "Lazio",
+    }
+    assert set(italian_regions(italy)) == set(shipped_regions("italy")["name"])
 
 
 def test_no_further_post_reads_like_one_of_the_sample_and_each_lies_in_its_region(italy):

@@ -207,3 +207,11 @@ def test_gold_that_train_accepts_is_scored_by_the_same_regions(isogloss):
         ["official.csv", "found.csv"],
     ):
         assert json.loads(isogloss("evaluate", *arguments, "--json").out)["macro_f1"] == 1
+
+
+def test_no_shipped_learns_from_the_user_s_posts_alone(isogloss):
+    texts = [f"{word} {'ba' * number}" for number in range(1, 11) for word in ("daje", "ostrega")]
+    pd.DataFrame({"text": texts, "region": ["Lazio", "Veneto"] * 10}).to_csv("posts.csv", index=False)
+    assert not isogloss("train", "posts.csv", "-o", "model", "--no-shipped").failed
+    card = load("model").card
+    assert card.model_written is False and card.recipe["shipped"] is False

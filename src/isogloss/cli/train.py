@@ -41,6 +41,10 @@ def train(
         bool, typer.Option("--handles", help="Read handles and addresses. The model can then locate people.")
     ] = False,
     place_names: Annotated[bool, typer.Option(help="Read the names of towns and regions.")] = True,
+    shipped: Annotated[
+        bool,
+        typer.Option(help="Also learn from town names, and from model-written posts for Italy's regions."),
+    ] = True,
     standard_language: Annotated[
         str, typer.Option(metavar="CODE", help="Such as de, or none. auto tells it from the posts.")
     ] = "auto",
@@ -75,7 +79,7 @@ def train(
 
     posts, standard = split_of(placed, "train"), None if standard_language == "none" else standard_language
     inputs = TrainingInputs(
-        recipe=AtlasRecipe(),
+        recipe=AtlasRecipe(shipped=shipped),
         posts=posts,
         area=placed.area,
         dev=split_of(placed, "dev") if dev else None,

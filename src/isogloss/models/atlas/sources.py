@@ -8,6 +8,7 @@ import pandas as pd
 
 from isogloss.arrays import Array
 from isogloss.geo.area import Area
+from isogloss.geo.boundaries import shipped_regions
 from isogloss.geo.distance import COORDINATES
 from isogloss.geo.names import speller
 from isogloss.geo.towns import MIN_POPULATION, is_real_name
@@ -63,15 +64,15 @@ def gather_sources(
 ) -> Sources:
     """`words` has `region, word, count` from dialect text. `shipped` allows what comes with the package."""
     sources, is_written = [], np.zeros(len(posts), bool)
-    if is_in_italy(area):
+    if italian := italian_regions(area):
         is_written = posts["text"].isin(shipped_posts(*WRITTEN_POSTS)["text"]).to_numpy()
-    if shipped and settings.written_posts and is_in_italy(area):
-        written = _in_area(shipped_posts(*SHIPPED_POSTS), area)
+    if shipped and settings.written_posts and italian:
+        written = _in_area(shipped_posts(*SHIPPED_POSTS), italian)
         # Real posts decide the weights and the prior, even where the user lists the sample beside them.
         if (~is_written).sum() >= _MIN_REAL_POSTS:
             written = pd.concat([written, posts[is_written]]).drop_duplicates("text")
             posts, is_written = posts[~is_written], is_written[~is_written]
-        lines = _in_area(_word_lists(), area)
+        lines = _in_area(_word_lists(), italian)
         sources += [
             _source(written[~written["text"].isin(posts["text"])], settings.written_posts, are_posts=True),
             _source(lines.assign(text=lines["text"].str.split()).explode("text"), settings.word_lists),
@@ -91,15 +92,26 @@ def gather_sources(
     return Sources(posts, is_written, [source for source in sources if len(source.table)])
 
 
-def is_in_italy(area: Area) -> bool:
-    """Whether the area's regions are all Italy's, be its boundary ours, the user's or none."""
-    return set(area.regions) <= set(_in_area(_word_lists(), area)["region"])
+def italian_regions(area: Area) -> dict[str, str]:
+    """The area's name for each of Italy's regions that it has, be its boundary ours, the user's or none.
 
-
-def _in_area(table: pd.DataFrame, area: Area) -> pd.DataFrame:
-    """The rows whose regions the area has, spelled as it does."""
+    Where other regions stand beside them, a name is not enough: France has a Marche too. Then the land must
+    be Italy's or, with no map, a second name must be.
+    """
     spelled = speller(area.regions)
-    regions = table["region"].map({name: spelled(name) for name in table["region"].unique()})
+    named = {name: own for name in _word_lists()["region"].unique() if (own := spelled(name))}
+    if set(named.values()) == set(area.regions) or not named:
+        return named
+    if not area.has_map:
+        return named if len(named) > 1 else {}
+    italy = shipped_regions("italy").set_index("name")["geometry"]
+    shapes = dict(zip(area.regions, area.wrap_shapes(area.shapes), strict=True))
+    return {name: own for name, own in named.items() if shapes[own].intersects(italy[name])}
+
+
+def _in_area(table: pd.DataFrame, italian: dict[str, str]) -> pd.DataFrame:
+    """The rows whose regions the area has, spelled as it does."""
+    regions = table["region"].map(italian)
     return table.assign(region=regions)[regions.notna()]
 
 

@@ -34,9 +34,9 @@ class AtlasKind(Kind):
         return set(Output)
 
     def adds_model_written_text(self, inputs: TrainingInputs) -> bool:
-        from isogloss.models.atlas.sources import is_in_italy
+        from isogloss.models.atlas.sources import italian_regions
 
-        return bool(inputs.recipe.shipped) and is_in_italy(inputs.area)
+        return bool(inputs.recipe.shipped and italian_regions(inputs.area))
 
     def fit(self, inputs: TrainingInputs) -> Any:
         from isogloss.models.atlas.train import train_atlas
