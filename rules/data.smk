@@ -9,8 +9,6 @@ LEARNED_SPLITS = (
 )
 LEARNED_FILES = [path for files in LEARNED_SPLITS.values() for path in files]
 TEST_FILES, UNLABELLED_FILES = on_disk(DATA.test), on_disk(DATA.unlabelled)
-COLUMN_NAMES = {"text_column": DATA.text_column, "author_column": DATA.author_column}
-HOW_TO_READ = COLUMN_NAMES | {"outside_km": DATA.outside_km}
 
 # No param of the job that checks this: another choice of methods would run it again, and all that follows.
 config["label_needs"] = {
@@ -66,7 +64,8 @@ if EXPERIMENT.area:
             runtime=minutes(10, 0.1),
         params:
             order=split_files,
-            reading=HOW_TO_READ,
+            columns=DATA.column_names(),
+            outside_km=DATA.outside_km,
             content=content_of(split_files),
             listed_in=STRAYS_LIST,
             code=code_hash("posts"),
@@ -96,7 +95,8 @@ else:
             runtime=minutes(10, 0.1),
         params:
             files=LEARNED_SPLITS,
-            reading=HOW_TO_READ,
+            columns=DATA.column_names(),
+            outside_km=DATA.outside_km,
             content=content_of(lambda wildcards: LEARNED_FILES),
             listed_in=STRAYS_LIST,
             code=code_hash("choose_area"),
@@ -166,7 +166,8 @@ rule test_posts:
         runtime=minutes(10, 0.1),
     params:
         order=TEST_FILES,
-        reading=HOW_TO_READ,
+        columns=DATA.column_names(),
+        outside_km=DATA.outside_km,
         area_was_named=bool(EXPERIMENT.area),
         content=content_of(lambda wildcards: TEST_FILES),
         code=code_hash("read_test"),
@@ -190,7 +191,7 @@ rule unlabelled:
         runtime=minutes(10, 0.1),
     params:
         order=UNLABELLED_FILES,
-        columns=COLUMN_NAMES,
+        columns=DATA.column_names(),
         content=content_of(lambda wildcards: UNLABELLED_FILES),
         code=code_hash("read_unlabelled"),
     script:

@@ -50,7 +50,7 @@ if EXPERIMENT.outside:
             mem_mb=memory_mb(1000, 20),
             runtime=minutes(10, 0.1),
         params:
-            text_column=DATA.text_column,
+            columns=DATA.column_names(),
             content=content_of(outside_answers),
             code=code_hash("outside"),
         script:

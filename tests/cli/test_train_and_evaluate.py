@@ -142,7 +142,7 @@ FILES = {
 }
 FAULTS = {
     "train gold.csv --area italy -o new": "at least 5 different",
-    "train unlabelled.csv --area italy -o new": "None of the training posts",
+    "train unlabelled.csv --area italy -o new": "--label-column",
     "train unlabelled.csv -o new": "No post has a region or coordinates",
     "train gold.csv --region-column region -o new": "no area is given",
     "train gold.csv --standard-language ita -o new": "'ita' is none of",
@@ -215,3 +215,17 @@ def test_no_shipped_learns_from_the_user_s_posts_alone(isogloss):
     assert not isogloss("train", "posts.csv", "-o", "model", "--no-shipped").failed
     card = load("model").card
     assert card.model_written is False and card.recipe["shipped"] is False
+
+
+def test_a_file_with_no_header_is_trained_on_located_and_scored(isogloss):
+    posts = some_posts(40)[["id", "region", "latitude", "longitude", "text"]]
+    posts.to_csv("posts.txt", sep="\t", header=False, index=False)
+    columns = ["--columns", "key,kind,north,east,text", "--id-column", "key"]
+    labels = ["--label-column", "kind", "--latitude-column", "north", "--longitude-column", "east"]
+    assert not isogloss("train", "posts.txt", "--area", "italy", "-o", "new", *columns, *labels).failed
+    assert not isogloss("predict", "new", "posts.txt", "-o", "out.csv", *columns).failed
+    assert pd.read_csv("out.csv", dtype="str")["id"].tolist() == posts["id"].astype("str").tolist()
+    posts[::-1].to_csv("perfect.csv", index=False)
+    scores = json.loads(isogloss("evaluate", "posts.txt", "perfect.csv", "--json", *columns, *labels).out)
+    assert (scores["macro_f1"], scores["mean_km"]) == pytest.approx((1, 0))
+    assert not isogloss("compare", "posts.txt", "perfect.csv", "out.csv", *columns, *labels).failed

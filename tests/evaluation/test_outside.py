@@ -5,6 +5,7 @@ from helpers.land import make_posts, write_boundary
 from isogloss.errors import InputError
 from isogloss.evaluation.run_tables import outside_predictions
 from isogloss.geo.boundaries import build_area
+from isogloss.posts.columns import USUAL_NAMES
 from isogloss.posts.read import read_posts
 
 
@@ -17,7 +18,9 @@ def paired(tmp_path):
         gold.to_csv(tmp_path / "gold.csv", index=False)
         answers.to_csv(tmp_path / "theirs.csv", index=False)
         posts = read_posts(tmp_path / "gold.csv", area).drop(index=1).reset_index(drop=True)
-        return outside_predictions(str(tmp_path / "theirs.csv"), [tmp_path / "gold.csv"], posts, area, None)
+        return outside_predictions(
+            str(tmp_path / "theirs.csv"), [tmp_path / "gold.csv"], posts, area, USUAL_NAMES
+        )
 
     return pair
 

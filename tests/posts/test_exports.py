@@ -29,7 +29,18 @@ POINTS = [[41.89, 12.48], [45.44, 12.32]]
 TABLE = pd.DataFrame({"text": TEXTS, "latitude": [41.89, 45.44], "longitude": [12.48, 12.32]})
 WITHOUT_POINTS = {"bluesky.jsonl", "mastodon.jsonl", "reddit.zst", "tweets.js"}
 WITH_AUTHORS = {"twitter-v1.jsonl", "twitter-v2-pages.jsonl", "twarc.csv"} | WITHOUT_POINTS - {"tweets.js"}
-each_case = pytest.mark.parametrize("path", sorted(CASES.iterdir()), ids=lambda path: path.name)
+TABLES = {
+    "feature-ids.geojson",
+    "geoparquet-utm.parquet",
+    "pandas-columns.json",
+    "posts.csv.bz2",
+    "sentence-column.csv",
+}
+each_case = pytest.mark.parametrize(
+    "path",
+    [CASES / name for name in sorted(WITHOUT_POINTS | WITH_AUTHORS | TABLES)],
+    ids=lambda path: path.name,
+)
 
 
 def check(posts, *, points=True, authors=False):

@@ -34,6 +34,11 @@ def test_r_escapes_quotation_marks():
     assert cells("r-write-table.tsv", "id", "text")[:2] == [["a1", "daje"], ["a2", 'dice "aò" lui']]
 
 
+def test_r_s_row_names_have_no_header(tmp_path):
+    path = saved(tmp_path / "p.tsv", '"text"\t"region"\n"1"\t"daje"\t"Lazio"\n')
+    assert cells(path, "text", "region") == [["daje", "Lazio"]]
+
+
 @pytest.mark.parametrize("separator", ["\t", ","])
 @pytest.mark.parametrize("text", ['"a", b', 'tall 5"', 'a "b"\nc', 'a \\"b\\", "c"', "a\\"])
 def test_r_s_quoting_is_told_from_the_usual(text, separator, tmp_path):

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from isogloss.cli.options import AsJson, RegionColumn, TextColumn
+from isogloss.cli.options import (
+    AsJson,
+    Columns,
+    IdColumn,
+    LabelColumn,
+    LatitudeColumn,
+    LongitudeColumn,
+    RegionColumn,
+    TextColumn,
+)
 from isogloss.config import Metric
 from isogloss.errors import InputError
 
@@ -36,16 +45,23 @@ def evaluate(
     area: ScoringArea = None,
     region_column: RegionColumn = None,
     text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    latitude_column: LatitudeColumn = None,
+    longitude_column: LongitudeColumn = None,
+    id_column: IdColumn = None,
+    columns: Columns = "",
 ) -> None:
     """Score predictions: macro F1, and mean and median distance."""
     from isogloss.evaluation import scores
+    from isogloss.posts.columns import ColumnNames
     from isogloss.posts.read import read_gold, read_predictions
     from isogloss.posts.sample import SAMPLE_CAUTION, sample_note
 
     built = _scoring_area(area, region_column)
-    result = scores.evaluate(
-        read_gold(gold, built, text_column=text_column), read_predictions(predictions, built)
+    names = ColumnNames(
+        text_column, None, label_column, latitude_column, longitude_column, id_column, columns
     )
+    result = scores.evaluate(read_gold(gold, built, **names._asdict()), read_predictions(predictions, built))
     if as_json:
         print(json.dumps(result))
     else:
@@ -65,17 +81,26 @@ def compare(
     area: ScoringArea = None,
     region_column: RegionColumn = None,
     text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    latitude_column: LatitudeColumn = None,
+    longitude_column: LongitudeColumn = None,
+    id_column: IdColumn = None,
+    columns: Columns = "",
     author_column: Annotated[
         str | None, typer.Option(metavar="NAME", help="Gold's column of authors, who are resampled whole.")
     ] = None,
 ) -> None:
     """Compare systems' predictions: scores, 95% intervals, and paired tests against the best."""
     from isogloss.evaluation.comparison import best_first, compare_files, with_intervals
+    from isogloss.posts.columns import ColumnNames
     from isogloss.posts.read import read_gold, read_predictions
     from isogloss.posts.sample import SAMPLE_CAUTION, sample_note
 
     built = _scoring_area(area, region_column)
-    posts = read_gold(gold, built, text_column=text_column, author_column=author_column)
+    names = ColumnNames(
+        text_column, author_column, label_column, latitude_column, longitude_column, id_column, columns
+    )
+    posts = read_gold(gold, built, **names._asdict())
     tables = {name: read_predictions(path, built) for name, path in _named(predictions).items()}
     scores = best_first(compare_files(posts, tables), metric)
     as_rows = scores.drop(columns=["split", "data"])

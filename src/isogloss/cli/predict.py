@@ -10,7 +10,7 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from isogloss.cli.options import ModelFolder, TextColumn
+from isogloss.cli.options import Columns, IdColumn, ModelFolder, TextColumn
 from isogloss.config import Metric
 from isogloss.errors import InputError
 
@@ -39,6 +39,8 @@ def predict(
         bool, typer.Option("--probabilities", help="Add each region's probability.")
     ] = False,
     text_column: TextColumn = None,
+    id_column: IdColumn = None,
+    columns: Columns = "",
 ) -> None:
     """Locate posts."""
     import pandas as pd
@@ -61,7 +63,8 @@ def predict(
         except UnicodeEncodeError:
             raise InputError("A --text is not valid UTF-8. Check your terminal's encoding.") from None
     else:
-        chunks = stream_rows(str(file), CHUNK_ROWS // 10 if areas else CHUNK_ROWS, text_column=text_column)
+        rows = CHUNK_ROWS // 10 if areas else CHUNK_ROWS
+        chunks = stream_rows(str(file), rows, text_column=text_column, id_column=id_column, columns=columns)
 
     encoding = shape_encoding(output) if areas else None
 

@@ -6,7 +6,15 @@ from typing import Annotated
 
 import typer
 
-from isogloss.cli.options import RegionColumn, TextColumn
+from isogloss.cli.options import (
+    Columns,
+    IdColumn,
+    LabelColumn,
+    LatitudeColumn,
+    LongitudeColumn,
+    RegionColumn,
+    TextColumn,
+)
 from isogloss.config import Metric
 from isogloss.errors import InputError
 
@@ -33,6 +41,11 @@ def train(
         bool, typer.Option("--balanced", help="Favour rare regions by default, for macro F1.")
     ] = False,
     text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    latitude_column: LatitudeColumn = None,
+    longitude_column: LongitudeColumn = None,
+    id_column: IdColumn = None,
+    columns: Columns = "",
     author_column: Annotated[
         str | None, typer.Option(metavar="NAME", help="The column of authors, or of places or threads.")
     ] = None,
@@ -57,6 +70,7 @@ def train(
     from isogloss.models import trainer
     from isogloss.models.declaration import TrainingInputs
     from isogloss.models.folder import check_replaceable, save
+    from isogloss.posts.columns import ColumnNames
     from isogloss.posts.read import read_corpus, read_unlabelled, split_of, strays_table, tell_of_placing
     from isogloss.posts.reader_learning import learn_reader
     from isogloss.tables.write import write_table
@@ -64,15 +78,17 @@ def train(
     check_replaceable(output)
     check_region_column(area, region_column)
     strays_file = _strays_file(output, [*files, *(dev or []), *(unlabelled or [])])
+    names = ColumnNames(
+        text_column, author_column, label_column, latitude_column, longitude_column, id_column, columns
+    )
     placed = read_corpus(
         {"train": files, "dev": dev} if dev else {"train": files},
         None if area is None else build_area(area, region_column),
-        text_column=text_column,
-        author_column=author_column,
+        names,
     )
     texts = None
     if unlabelled:
-        texts = read_unlabelled(unlabelled, text_column=text_column, author_column=author_column)
+        texts = read_unlabelled(unlabelled, names)
     tell_of_placing(placed, strays_file)
     if placed.set_aside:
         write_table(strays_table(placed), strays_file)

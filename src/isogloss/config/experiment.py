@@ -41,6 +41,16 @@ class Data(Strict):
     """The column of posts, where that is not plain. A nested field is named as `record.text`."""
     author_column: str | None = None
     """The column that tells whose a post is, where that is not plain. It may name a place or a thread."""
+    label_column: str | None = None
+    """The column of regions or other labels, where that is not plain."""
+    latitude_column: str | None = None
+    """The column of latitudes, where that is not plain. An item of a pair is named as `coordinates.1`."""
+    longitude_column: str | None = None
+    """The column of longitudes, likewise."""
+    id_column: str | None = None
+    """The column of the posts' ids, where that is not plain."""
+    columns: OneOrMore = Field(default=[])
+    """The names of the columns, in order, for files that have no header."""
     dev_share: float = Field(default=0.1, gt=0, lt=1)
     """Without `dev`, this share of `train` serves."""
     folds: int | None = Field(default=None, ge=2, le=100)
@@ -51,6 +61,10 @@ class Data(Strict):
     """A post further than this outside the area is a stray, and is set aside unless it is a test post."""
     help: str = ""
     """How to get the files, shown when one is missing."""
+
+    def column_names(self) -> dict[str, Any]:
+        """The keys that name columns."""
+        return {key: value for key, value in self if key.endswith(("_column", "columns"))}
 
 
 class AtlasRecipe(Strict):

@@ -15,6 +15,7 @@ from isogloss.evaluation.comparison import COLUMNS, best_first, compare, shown_s
 from isogloss.evaluation.scores import SCORES, Outcomes, paired
 from isogloss.geo.area import Area
 from isogloss.models.card import read_record
+from isogloss.posts.columns import ColumnNames
 from isogloss.posts.groups import overlap
 from isogloss.posts.read import read_gold, read_predictions, read_rows
 from isogloss.posts.sample import MODEL_WRITTEN, SAMPLE_CAUTION
@@ -70,7 +71,7 @@ def over_seeds(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def outside_predictions(
-    path: str, files: list[str], posts: pd.DataFrame, area: Area, text_column: str | None
+    path: str, files: list[str], posts: pd.DataFrame, area: Area, names: ColumnNames
 ) -> pd.DataFrame:
     """Another system's predictions as a run's own methods write them, with a row for each of `posts`.
 
@@ -78,7 +79,8 @@ def outside_predictions(
     """
     predictions = read_predictions(path, area)
     # Gold has ids only if the files do, and so pairs as in `isogloss evaluate`. The posts always have them.
-    gold, ids = (read(files, None, text_column=text_column) for read in (read_gold, read_rows))
+    gold = read_gold(files, None, may_lack_columns=True, **names._asdict())
+    ids = read_rows(files, None, names, may_lack_columns=True)
     try:
         predictions = paired(gold, predictions).assign(id=ids["id"].array)
         table = posts[["id"]].merge(predictions[["id", "region", "latitude", "longitude"]], on="id")

@@ -77,9 +77,11 @@ def load_experiment(given: Settings) -> ExperimentWithKinds:
 
 def _seems_to_have_points(data: Data) -> bool:
     """The jobs are planned before any has run, so this takes a look of its own. A URL is not looked at."""
+    from isogloss.posts.columns import ColumnNames
     from isogloss.posts.read import starts_with_points
 
-    return all(not is_url(path) and starts_with_points(path, data.text_column) for path in data.train)
+    names = ColumnNames(**data.column_names())
+    return all(not is_url(path) and starts_with_points(path, names) for path in data.train)
 
 
 def has_model_written_words(experiment: ExperimentWithKinds, method: str) -> bool:

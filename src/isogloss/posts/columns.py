@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
+from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -40,6 +41,37 @@ _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)\s?")
 _FASTTEXT_LINE = re.compile(r"^\s*__label__|\s__label__\S+\s*$")
 _LONGEST_LABEL = 60
 _LINES_THAT_REPEAT_A_LABEL = 30  # in fewer, each line may have its own
+
+
+class ColumnNames(NamedTuple):
+    """What the user says of a file's columns. The fields are named as the options and the config's keys."""
+
+    text_column: str | None = None
+    author_column: str | None = None
+    label_column: str | None = None
+    latitude_column: str | None = None
+    longitude_column: str | None = None
+    id_column: str | None = None
+    columns: Sequence[str] = ()  # of a file with no header: names, or one text with commas between them
+
+    def given(self) -> dict[str, str]:
+        """The file's name for each of our columns that the user named."""
+        names = {
+            "id": self.id_column,
+            "text": self.text_column,
+            "region": self.label_column,
+            "latitude": self.latitude_column,
+            "longitude": self.longitude_column,
+            "author": self.author_column,
+        }
+        return {column: name for column, name in names.items() if name}
+
+    def header(self) -> list[str]:
+        parts = [self.columns] if isinstance(self.columns, str) else self.columns
+        return [name.strip() or "column" for part in parts if part for name in part.split(",")]
+
+
+USUAL_NAMES = ColumnNames()
 
 
 @lru_cache(maxsize=1024)

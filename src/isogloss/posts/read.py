@@ -4,10 +4,11 @@ Start at `read_posts`. Training uses `read_corpus`, which also chooses the area 
 """
 
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
-from functools import cache, partial
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from itertools import chain
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,8 @@ import pyarrow as pa
 from isogloss.config.limits import OUTSIDE_KM
 from isogloss.errors import InputError
 from isogloss.geo.area import Area
-from isogloss.posts.columns import COLUMNS, MISSING, find_column, known_columns
+from isogloss.posts.columns import COLUMNS, MISSING, USUAL_NAMES, ColumnNames, find_column, known_columns
+from isogloss.posts.fields import SAMPLE_ROWS, advice_on_labels, advice_on_points
 from isogloss.posts.labels import read_labels, read_points, refuse_rows
 from isogloss.posts.placing import Placed, place_posts, place_test_posts
 from isogloss.posts.platforms import GONE
@@ -32,16 +34,20 @@ ORIGIN = ["file", "unit", "line"]  # where a row stands, for messages; its unit 
 _LABELS = ["region", "latitude", "longitude"]
 
 
+class _File(NamedTuple):
+    source: str
+    posts: pd.DataFrame
+    sample: pd.DataFrame  # its first rows with all their columns, from which to suggest fields
+
+
 def read_posts(
-    paths: Paths,
-    area: Area | None = None,
-    *,
-    outside_km: float = OUTSIDE_KM,
-    text_column: str | None = None,
-    author_column: str | None = None,
+    paths: Paths, area: Area | None = None, *, outside_km: float = OUTSIDE_KM, **columns: Any
 ) -> pd.DataFrame:
-    """`id, text, region, latitude, longitude, author`, with null for what is not known."""
-    return _combine(_read_files(paths, area, outside_km, text_column, author_column))[COLUMNS]
+    """`id, text, region, latitude, longitude, author`, with null for what is not known.
+
+    `columns` are the fields of `ColumnNames`, such as `text_column`.
+    """
+    return _combine(_read_files(paths, area, outside_km, ColumnNames(**columns)))[COLUMNS]
 
 
 @cache
@@ -51,24 +57,20 @@ def shipped_posts(*paths: Path) -> pd.DataFrame:
 
 
 def read_rows(
-    paths: Paths, area: Area | None, *, text_column: str | None = None, author_column: str | None = None
+    paths: Paths, area: Area | None, names: ColumnNames = USUAL_NAMES, *, may_lack_columns: bool = False
 ) -> pd.DataFrame:
     """As `read_posts`, with `ORIGIN`, but left for `place_posts` to check against the area and complete."""
-    return _combine(_read_files(paths, area, None, text_column, author_column))[COLUMNS + ORIGIN]
+    return _combine(_read_files(paths, area, None, names, may_lack_columns))[COLUMNS + ORIGIN]
 
 
 def read_gold(
-    paths: Paths,
-    area: Area | None = None,
-    *,
-    text_column: str | None = None,
-    author_column: str | None = None,
+    paths: Paths, area: Area | None = None, *, may_lack_columns: bool = False, **columns: Any
 ) -> pd.DataFrame:
     """As `read_posts`, but a post may lie anywhere, and there is no `id` unless the files have their own."""
-    files = _read_files(paths, area, None, text_column, author_column)
+    files = _read_files(paths, area, None, ColumnNames(**columns), may_lack_columns)
     rows = _combine(files)
     posts = (rows if area is None else place_test_posts(rows, area, area_was_named=True))[COLUMNS]
-    return posts if all("id" in file for _, file in files) else posts.drop(columns="id")
+    return posts if all("id" in file.posts for file in files) else posts.drop(columns="id")
 
 
 def read_predictions(path: str | Path, area: Area | None = None) -> pd.DataFrame:
@@ -103,20 +105,28 @@ def _numbered(table: pd.DataFrame) -> pd.DataFrame:
 def read_corpus(
     files: Mapping[str, Paths],
     area: Area | None,
+    names: ColumnNames = USUAL_NAMES,
     *,
     outside_km: float = OUTSIDE_KM,
-    text_column: str | None = None,
-    author_column: str | None = None,
 ) -> Placed:
     """The posts to learn from, with a `split` column that holds their key in `files`.
 
     They are placed together, so that a label which only dev has is a region too.
     """
-    splits = [
-        read_rows(paths, area, text_column=text_column, author_column=author_column).assign(split=split)
-        for split, paths in files.items()
-    ]
+    splits = []
+    for split, paths in files.items():
+        read = _read_files(paths, area, None, names)
+        if split == "train":
+            _refuse_unlabelled(read)
+        splits.append(_combine(read)[COLUMNS + ORIGIN].assign(split=split))
     return place_posts(pd.concat(splits, ignore_index=True), area, outside_km=outside_km)
+
+
+def _refuse_unlabelled(files: list[_File]) -> None:
+    if all(file.posts[_LABELS].isna().all(axis=None) for file in files):
+        raise InputError(
+            f"No post has a region or coordinates in {files[0].source}. {advice_on_labels(files[0].sample)}"
+        )
 
 
 def split_of(placed: Placed, split: str) -> pd.DataFrame:
@@ -139,35 +149,30 @@ def tell_of_placing(placed: Placed, strays_are_in: str | Path) -> None:
 def read_test_posts(
     paths: Paths,
     area: Area,
+    names: ColumnNames = USUAL_NAMES,
     *,
     area_was_named: bool,
     outside_km: float = OUTSIDE_KM,
-    text_column: str | None = None,
-    author_column: str | None = None,
 ) -> pd.DataFrame:
-    rows = _with_any_authors(partial(read_rows, paths, area, text_column=text_column), author_column)
+    rows = read_rows(paths, area, names, may_lack_columns=True)
     return place_test_posts(rows, area, area_was_named=area_was_named, outside_km=outside_km)[COLUMNS]
 
 
-def read_unlabelled(
-    paths: Iterable[str | Path], *, text_column: str | None = None, author_column: str | None = None
-) -> pd.DataFrame:
+def read_unlabelled(paths: Iterable[str | Path], names: ColumnNames = USUAL_NAMES) -> pd.DataFrame:
     """`text, author`. Labels are never read, so a test file may be among them."""
     files = []
     for path in paths:
-        files.append(_with_any_authors(partial(read_texts, path, text_column), author_column))
+        files.append(read_texts(path, names))
         if files[-1].empty:
             raise InputError(f"{source_name(path)} holds no posts.")
     return pd.concat(files, ignore_index=True)
 
 
-def read_texts(
-    path: str | Path, text_column: str | None = None, author_column: str | None = None
-) -> pd.DataFrame:
+def read_texts(path: str | Path, names: ColumnNames = USUAL_NAMES) -> pd.DataFrame:
     source = source_name(path)
     tables = [
         table[["text"]].assign(author=post_authors(table, source))
-        for table in post_tables(path, text_column, author_column, seen=set())
+        for table in post_tables(path, names, may_lack_columns=True, seen=set())
         if len(table)
     ]
     return pd.concat(tables) if tables else pd.DataFrame({"text": [], "author": []}, dtype="str")
@@ -179,18 +184,10 @@ def unlabelled_note(posts: pd.DataFrame, unlabelled: pd.DataFrame) -> str:
     return f"{count:,} of these texts were read unlabelled in training" if count else ""
 
 
-def _with_any_authors(read: Callable[..., pd.DataFrame], author_column: str | None) -> pd.DataFrame:
-    """A blind test set or unlabelled texts may lack the column that names the training posts' authors."""
-    if author_column:
-        with suppress(InputError):  # any other fault is met again
-            return read(author_column=author_column)
-    return read()
-
-
-def starts_with_points(path: str | Path, text_column: str | None = None) -> bool:
+def starts_with_points(path: str | Path, names: ColumnNames = USUAL_NAMES) -> bool:
     """A quick look at a file's first rows. What is wrong with the file is told when it is read."""
     try:
-        table = next(post_tables(path, text_column, quiet=True), pd.DataFrame())
+        table = next(post_tables(path, names, quiet=True), pd.DataFrame())
         return bool(find_column("latitude", table.columns) and np.isfinite(read_points(table, "")).any())
     except InputError:
         return False
@@ -203,21 +200,25 @@ def _read_files(
     paths: Paths,
     area: Area | None,
     outside_km: float | None,
-    text_column: str | None,
-    author_column: str | None,
-) -> list[tuple[str, pd.DataFrame]]:
+    names: ColumnNames,
+    may_lack_columns: bool = False,
+) -> list[_File]:
     files = []
     seen: set[int] = set()
     for path in [paths] if isinstance(paths, str | Path) else paths:
         source = source_name(path)
-        tables = post_tables(path, text_column, author_column, seen=seen)
-        with_authors = (each.assign(author=post_authors(each, source)) for each in tables)
+        tables = post_tables(path, names, may_lack_columns=may_lack_columns, seen=seen)
+        first = next(filter(len, tables), pd.DataFrame())
+        with_authors = (each.assign(author=post_authors(each, source)) for each in chain([first], tables))
         table = _whole_table(with_authors, source, "posts")
         authors = table["author"]
-        if not author_column:  # in a column that the user named, NA may be a place and not a gap
+        if not names.author_column:  # in a column that the user named, NA may be a place and not a gap
             authors = authors.mask(authors.str.lower().isin(MISSING))
-        labels = _labelled(table, source, area, outside_km)
-        files.append((source, labels.assign(text=table["text"], author=authors)))
+        posts = _labelled(table, source, area, outside_km).assign(text=table["text"], author=authors)
+        sample = first.head(SAMPLE_ROWS)
+        if posts["latitude"].isna().all() and (advice := advice_on_points(sample)):
+            logger.warning("%s gives no points. %s", source, advice)
+        files.append(_File(source, posts, sample))
     if not files:
         raise InputError("No file of posts was named.")
     return files
@@ -278,8 +279,8 @@ def _labelled(table: pd.DataFrame, source: str, area: Area | None, outside_km: f
     return labels
 
 
-def _combine(files: list[tuple[str, pd.DataFrame]]) -> pd.DataFrame:
-    posts = pd.concat([file for _, file in files], ignore_index=True)
+def _combine(files: list[_File]) -> pd.DataFrame:
+    posts = pd.concat([file.posts for file in files], ignore_index=True)
     posts["author"] = _one_spelling(posts["author"])
     numbers = row_numbers(0, len(posts))
     if "id" in posts and len(files) > 1:
@@ -295,7 +296,7 @@ def _completed(labels: pd.DataFrame) -> pd.DataFrame:
     return labels.assign(region=labels["region"].fillna(labels["located"])) if "located" in labels else labels
 
 
-def _join(posts: pd.DataFrame, files: list[tuple[str, pd.DataFrame]]) -> pd.DataFrame:
+def _join(posts: pd.DataFrame, files: list[_File]) -> pd.DataFrame:
     """Make one post of rows that have the same id and text, and give different kinds of label."""
     same_id = posts.groupby("id", sort=False)
     other_text = posts["text"] != same_id["text"].transform("first")
@@ -303,7 +304,7 @@ def _join(posts: pd.DataFrame, files: list[tuple[str, pd.DataFrame]]) -> pd.Data
     labelled_twice = (labelled.groupby(same_id.ngroup()).cumsum() > 1).any(axis=1)
     clashes = np.flatnonzero(other_text | labelled_twice)
     if len(clashes):
-        places = [(source, file.index.name, line) for source, file in files for line in file.index]
+        places = [(source, rows.index.name, line) for source, rows, _ in files for line in rows.index]
         row, repeated = clashes[0], posts["id"].iloc[clashes[0]]
         here, first = ("{}, {} {}".format(*places[at]) for at in (row, (posts["id"] == repeated).idxmax()))
         reason = "another text" if other_text.iloc[row] else "the same kind of label"

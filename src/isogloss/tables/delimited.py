@@ -46,6 +46,9 @@ def delimited_tables(blocks: Iterator[Block], source: str, ending: str, layout: 
     """A text file with no header is left to the caller's layout."""
     head = next(blocks, Block(1, ""))
     top = [line.rstrip("\r") for line in head.text.split("\n", HEADER_WITHIN_ROWS)[:-1]]
+    if layout.given_header and not _starts_with_header(top, layout):
+        yield from _tables_with_given_header(head, blocks, top, source, ending, layout)
+        return
     header = _find_header(top, ending, layout)
     if header is None:
         yield from layout.headerless(head, blocks, source, ending)
@@ -53,16 +56,52 @@ def delimited_tables(blocks: Iterator[Block], source: str, ending: str, layout: 
     separator, position = header
     names = column_names([_cells(line, separator) for line in top], position, source, layout)
     names = unguard_formulas(pa.array(names)).to_pylist()
-    body: Iterator[Block] = chain([Block(position + 2, head.text.split("\n", position + 1)[-1])], blocks)
+    body = chain([Block(position + 2, head.text.split("\n", position + 1)[-1])], blocks)
     if len(_cells(top[position], separator)) == 1 and ending == ".csv":
         separator = _NO_SEPARATOR
-    all_quoted = all(re.fullmatch(r'"[^"]*"', name) for name in top[position].split(separator))
+    if _has_row_names(top[position : position + 2], separator):
+        names = ["row.names", *names]
+    yield from _body_tables(body, names, separator, top[position], source)
+
+
+def _has_row_names(lines: list[str], separator: str) -> bool:
+    """R's `write.table` starts each row with its quoted number, for which the header has no cell."""
+    if len(lines) < 2 or not lines[0].startswith('"') or not re.match(r'"\d+"', lines[1]):
+        return False
+    header, row = (_cells(line.replace('\\"', ""), separator) for line in lines)
+    return len(row) == len(header) + 1 and bool(row[-1])
+
+
+def _starts_with_header(top: list[str], layout: Layout) -> bool:
+    """Of files that are read together, some may have a header and some not."""
+    rows = [_cells(line, separator) for line in top[:1] for separator in _SEPARATORS]
+    return any(layout.has_main_column(row) and len(layout.known(row)) >= min(len(row), 2) for row in rows)
+
+
+def _tables_with_given_header(
+    head: Block, blocks: Iterator[Block], top: list[str], source: str, ending: str, layout: Layout
+) -> Tables:
+    names = column_names([list(layout.given_header)], 0, source, layout)
+    lines = [line for line in top if line.strip()]
+    fitting = {mark: sum(len(_cells(line, mark)) == len(names) for line in lines) for mark in _SEPARATORS}
+    tabbed = 2 * sum("\t" in line for line in lines) > len(lines)  # whatever else the texts hold
+    separator = "\t" if tabbed else max(fitting, key=fitting.__getitem__)
+    if len(names) == 1:
+        separator = _NO_SEPARATOR if ending == ".csv" else "\t"
+    elif not tabbed and ending != ".csv" and 2 * fitting[separator] <= len(lines):
+        return layout.headerless(head, blocks, source, ending)  # such as a blind test, with one post a line
+    return _body_tables(chain([head], blocks), names, separator, "", source)
+
+
+def _body_tables(body: Iterator[Block], names: list[str], separator: str, header: str, source: str) -> Tables:
+    """The `header` line shows how the file quotes and pads its cells."""
+    all_quoted = all(re.fullmatch(r'"[^"]*"', name) for name in header.split(separator))
     if all_quoted:
         body = (_without_r_escapes(block, separator) for block in body)
     if separator == "\t" and not all_quoted:
         parts = _tab_rows(body, len(names), source)
     else:
-        parts = quoted_rows(body, separator, len(names), source, padded=f"{separator} " in top[position])
+        parts = quoted_rows(body, separator, len(names), source, padded=f"{separator} " in header)
     for rows, lines in parts:
         cells = pa.ListArray.from_arrays(rows.offsets, unguard_formulas(rows.values))
         table = table_of_rows(cells, lines, names, source)

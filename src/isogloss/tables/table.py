@@ -46,6 +46,8 @@ class Layout(NamedTuple):
     headerless: Callable[[Block, Iterator[Block], str, str], Tables]
     # The rows in a JSON object: the object itself, unless it only wraps them.
     unwrap: Callable[[Record], list[Any]]
+    # The names of the columns of a text file that has no header.
+    given_header: Sequence[str] = ()
 
     def known(self, names: Iterable[str]) -> set[str]:
         return {column for column in map(self.meaning, names) if column}
@@ -192,7 +194,9 @@ def python_values(cells: "pd.Series") -> list[Any]:
 
 
 def dig(value: Any, path: str) -> Any:
-    """The field `a.b`, whether it is nested or has that whole name. None if it is not there."""
+    """The field `a.b`, whether it is nested or has that whole name, or None. `a.0` is a list's first item."""
+    if isinstance(value, list):
+        value = {str(place): item for place, item in enumerate(value)}
     if not isinstance(value, dict):
         return None
     if path in value:
