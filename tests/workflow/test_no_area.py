@@ -49,3 +49,14 @@ def test_labels_alone_are_scored_and_a_method_that_needs_points_says_so_first(pr
     assert scores["method"].tolist() == ["most_frequent", "atlas"] and set(scores["n"]) == {30}
     assert scores["macro_f1"].notna().all() and scores["mean_km"].isna().all()
     assert (project.results / "report.html").exists()
+
+
+def test_the_config_names_the_columns(project):
+    for name, posts in {"train.csv": TRAIN[:200], "test.csv": TEST[:30]}.items():
+        posts[["text", *COORDINATES]].to_csv(project.folder / name, index=False, header=False)
+    TEST[:30][COORDINATES].to_csv(project.folder / "theirs.csv", index=False)
+    names = {"columns": ["text", "north", "east"], "latitude_column": "north", "longitude_column": "east"}
+    outside = {"theirs": {"test": "theirs.csv"}}
+    project.run(SCORES, "--cores", "1", run=["centroid"], data=names, outside=outside)
+    scores = project.scores().set_index(["split", "method"])
+    assert scores.loc[("test", "theirs"), ["n", "mean_km"]].tolist() == pytest.approx([30, 0], abs=1e-3)
