@@ -1,6 +1,10 @@
 """Compiling loops with numba, and the arithmetic that such loops share."""
 
+import logging
 import os
+import pickle
+import shutil
+import tempfile
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,7 +22,11 @@ from platformdirs import user_cache_path
 
 from isogloss.arrays import LINE_BYTES, Array, SparseRows
 
+logger = logging.getLogger(__name__)
+
 Loop = TypeVar("Loop", bound=Callable[..., Any])
+
+_CACHE_BYTES, _FILE_BYTES = 2**24, 2**19  # about four times what all loops take, and the largest one
 
 LOG_FLOOR = -40.0  # smaller probabilities would be denormal numbers further on, which are slow
 _LOG_TWO = float32(np.log(2))
@@ -43,7 +51,7 @@ def _compiled(loop: Loop, liberties: set[str]) -> Loop:
     settings: Any = numba.config
     users_folder, settings.CACHE_DIR = settings.CACHE_DIR, str(_cache_folder())
     try:
-        wrap = numba.njit(cache=_is_cache_writable(), nogil=True, error_model="numpy", fastmath=liberties)
+        wrap = numba.njit(cache=_prepare_cache(), nogil=True, error_model="numpy", fastmath=liberties)
         return cast(Loop, wrap(loop))
     finally:
         settings.CACHE_DIR = users_folder
@@ -64,10 +72,30 @@ def _cache_folder() -> Path:
 
 
 @cache
-def _is_cache_writable() -> bool:
-    with suppress(OSError):
-        _cache_folder().mkdir(parents=True, exist_ok=True)
-    return os.access(_cache_folder(), os.W_OK)
+def _prepare_cache() -> bool:
+    """Whether the cache can be used. numba would fail in the middle of a call on a full or damaged one."""
+    folder = _cache_folder()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder) as trial:  # only writing shows a quota
+            trial.write(bytes(_FILE_BYTES))
+        for path in folder.glob("*/*.nb[ic]"):
+            _remove_if_cut_short(path)
+        if shutil.disk_usage(folder).free >= _CACHE_BYTES:
+            return True
+        cause = "its disk is full"
+    except OSError as error:
+        cause = str(error.strerror)
+    logger.warning("Each start is slow, as compiled loops cannot be kept in %s: %s.", folder, cause)
+    return False
+
+
+def _remove_if_cut_short(path: Path) -> None:
+    """As a crash leaves a file. numba's are pickles, which all end alike, and it makes a missing one anew."""
+    with suppress(FileNotFoundError), path.open("rb", buffering=0) as file:  # another process may be first
+        file.seek(max(os.fstat(file.fileno()).st_size - 1, 0))
+        if file.read() != pickle.STOP:
+            path.unlink()
 
 
 @intrinsic

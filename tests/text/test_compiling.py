@@ -45,3 +45,20 @@ def test_loops_run_where_nothing_can_be_written(tmp_path):
     for name in ("__pycache__", "cache"):  # files, where folders would have to be
         (tmp_path / name).touch()
     assert run(tmp_path / "loop.py", tmp_path / "cache") == ["42", "0"]
+
+
+def test_a_file_that_was_cut_short_is_made_anew(tmp_path):
+    (tmp_path / "loop.py").write_text(LOOP)
+    run(tmp_path / "loop.py", tmp_path)
+    for kind, size in [("nbi", 0), ("nbc", 100)]:
+        os.truncate(next(tmp_path.rglob(f"*.{kind}")), size)
+        assert run(tmp_path / "loop.py", tmp_path) == ["42", "0"]
+    assert [path.stat().st_size > 100 for path in tmp_path.rglob("*.nb[ic]")] == [True, True]
+
+
+def test_loops_run_where_the_cache_is_full_and_one_line_names_it(tmp_path, capfd):
+    quota = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))"
+    (tmp_path / "loop.py").write_text(quota + LOOP)
+    assert run(tmp_path / "loop.py", tmp_path) == ["42", "0"]
+    [line] = capfd.readouterr().err.splitlines()
+    assert str(tmp_path / "isogloss") in line

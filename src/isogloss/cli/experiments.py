@@ -2,10 +2,12 @@
 
 import os
 import sys
+import tempfile
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from platformdirs import user_cache_path
 
 from isogloss.errors import InputError
 from isogloss.files import ROOT, atomic
@@ -35,9 +37,24 @@ def run(
         raise InputError(f"Both {own[0]} and {own[1]} are here. Remove one, or name one with --configfile.")
     if not os.access(".", os.W_OK) and not any(word.startswith(_ELSEWHERE) for word in given):
         raise InputError(f"Cannot write results in {Path.cwd()}. Run in a folder that you may write to.")
+    _check_snakemake_cache()
     config = ["--configfile", str(own[0])] if own else []
     snakemake = [sys.executable, "-m", "snakemake", *config, "--snakefile", str(ROOT / "Snakefile")]
     os.execv(sys.executable, [*snakemake, *given])
+
+
+def _check_snakemake_cache() -> None:
+    """Snakemake copies every script there, and would end in a traceback."""
+    folder = user_cache_path("snakemake")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder) as trial:
+            trial.write(b"room")
+    except OSError as error:
+        raise InputError(
+            f"Snakemake cannot write its cache in {folder}: {error.strerror}. "
+            "Set XDG_CACHE_HOME to a folder that you may write to."
+        ) from None
 
 
 def _configs_in(folder: Path) -> list[Path]:
