@@ -85,6 +85,7 @@ def test_labels_alone_give_a_model_with_no_map(isogloss):
     assert pd.read_csv("found.csv")[[*COORDINATES, "town"]].isna().all(axis=None)
     scores = json.loads(isogloss("evaluate", "posts.csv", "found.csv", "--json").out)
     assert scores["macro_f1"] > 0.3 and scores["mean_km"] is None
+    assert load("model").card.gives == ["probabilities of regions", "explanations"]
     assert "has no map" in isogloss("predict", "model", "posts.csv", "--areas").err
 
 

@@ -49,6 +49,8 @@ def _card(model: Model, inputs: TrainingInputs) -> Card:
     kind, members = kind_named(inputs.recipe.kind), [member.card for member in inputs.members]
     needs = kind.needs(inputs.recipe)
     gives = kind.gives(inputs.recipe, [set(map(Output, member.gives)) for member in members])
+    if not inputs.area.has_map:
+        gives -= {Output.POINTS, Output.MAPS}
     own = Card.blank(kind.name, model.reader)
     cards = [own, *members]
     read_dev = inputs.dev if needs.dev else None
