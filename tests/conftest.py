@@ -62,6 +62,13 @@ def real_data():
 
 
 @pytest.fixture
+def few_languages(monkeypatch):
+    """For tests of other things: half of a small training goes on learning to tell 26 languages apart."""
+    monkeypatch.setattr("isogloss.text.language_learning.known_languages", lambda: ["en", "it"])
+    monkeypatch.setattr("isogloss.text.language_learning._STANDARD_WORDS", 5000)
+
+
+@pytest.fixture
 def server():
     with Loopback() as running:
         yield running

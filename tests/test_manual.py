@@ -71,6 +71,7 @@ def test_the_readme_and_the_tutorial(folder):
     assert (folder / "results/mine/report.html").is_file()
 
 
+@pytest.mark.usefixtures("few_languages")
 def test_the_python_examples(tmp_path, monkeypatch, atlas):
     for name in ("model", "results/sample/models/atlas"):
         save(atlas, tmp_path / name)

@@ -20,6 +20,8 @@ from isogloss.posts.read import read_posts
 from isogloss.posts.sample import SAMPLE
 from isogloss.text.reader import Reading
 
+pytestmark = pytest.mark.usefixtures("few_languages")
+
 PLAIN = AtlasRecipe(cells=24, shipped=False)
 
 

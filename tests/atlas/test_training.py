@@ -64,6 +64,7 @@ def log_loss(model, posts):
 
 
 @pytest.mark.parametrize("shape", ["posts", "timelines", "reposts"])
+@pytest.mark.usefixtures("few_languages")
 def test_promises_hold_for_new_authors_at_every_length(italy, shape):
     train, new = posts_of(italy, 600, 1), posts_of(italy, 600, 2)
     reposts = train.assign(text=train["text"] + " https://example.org/a", author=None)
@@ -73,6 +74,7 @@ def test_promises_hold_for_new_authors_at_every_length(italy, shape):
         assert_promises_hold(model, posts)
 
 
+@pytest.mark.usefixtures("few_languages")
 def test_a_prolific_author_does_not_outvote_the_rest(italy):
     train = posts_of(italy, 200, 1)
     bot = posts_of(italy, 200, 3).assign(author="bot", region="Molise", latitude=41.56, longitude=14.66)
@@ -132,6 +134,7 @@ def test_unlabelled_text_is_left_out_where_it_hurts(caplog):
     pd.testing.assert_frame_equal(adapted.predict(new["text"]), alone.predict(new["text"]))
 
 
+@pytest.mark.usefixtures("few_languages")
 def test_unlabelled_texts_do_not_confirm_their_own_guesses(italy):
     train, new = posts_of(italy, 300, 1), posts_of(italy, 400, 2)
     alone, adapted = (

@@ -15,6 +15,8 @@ from isogloss.models.folder import save
 from isogloss.models.kinds.centroid_kind import Centroid
 from isogloss.posts.sample import SAMPLE, SAMPLE_CAUTION
 
+pytestmark = pytest.mark.usefixtures("few_languages")
+
 
 def test_predictions_are_scored_as_scikit_learn_scores_them(isogloss, model):
     isogloss("predict", model, SAMPLE / "test.tsv", "-o", "out.csv")

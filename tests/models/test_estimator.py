@@ -17,6 +17,8 @@ import isogloss
 from isogloss import Atlas, InputError
 from isogloss.geo.distance import COORDINATES
 
+pytestmark = pytest.mark.usefixtures("few_languages")
+
 THREE = ["Campania", "Sicilia", "Veneto"]
 SMALL = Atlas("italy", cells=24, shipped=False)
 
@@ -61,9 +63,10 @@ def test_a_saved_or_pickled_estimator_answers_the_same(by_region, unseen, tmp_pa
     assert pickle.loads(pickle.dumps(by_region)).locate(texts).equals(table)  # as n_jobs does
 
 
-def test_a_seed_gives_one_model(by_region, posts, unseen):
+def test_a_seed_gives_one_model(posts, unseen):
+    first = clone(SMALL).fit(posts["text"], posts["region"])
     again = clone(SMALL).fit(posts["text"].to_numpy(), posts["region"].astype("category"))
-    assert again.locate(unseen["text"]).equals(by_region.locate(unseen["text"]))
+    assert again.locate(unseen["text"]).equals(first.locate(unseen["text"]))
 
 
 def test_cross_val_predict_with_regions_and_with_points(posts):

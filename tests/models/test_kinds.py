@@ -23,6 +23,8 @@ from isogloss.models.kinds import kind_named, kind_names
 from isogloss.models.trainer import train
 from isogloss.text.reader import Reader, Reading
 
+pytestmark = pytest.mark.usefixtures("few_languages")
+
 KINDS = [kind for kind in kind_names() if kind != "transformer"]
 
 

@@ -19,7 +19,10 @@ from isogloss.models.kinds.most_frequent_kind import MostFrequent
 from isogloss.models.kinds.stack_kind import Stack
 from isogloss.models.locating import locate_rows
 
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore:The number of unique classes")
+pytestmark = [
+    pytest.mark.filterwarnings("error::RuntimeWarning", "ignore:The number of unique classes"),
+    pytest.mark.usefixtures("few_languages"),
+]
 
 SMALL = AtlasRecipe(cells=30, shipped=False)
 TEXTS = ["daje regà, annamo", "xe tuto un casin", "", "a" * 500]

@@ -141,6 +141,7 @@ def posts_with_a_name(how):
 
 
 @pytest.mark.parametrize("how", ["no authors", "one deleted", "quoted", "unlabelled"])
+@pytest.mark.usefixtures("few_languages")
 def test_nobody_else_seems_to_use_one_person_s_word(trained, how, tmp_path, monkeypatch):
     monkeypatch.setattr("isogloss.models.atlas.train.is_worth_self_training", lambda *_: True)
     posts, unlabelled = posts_with_a_name(how)
@@ -152,6 +153,7 @@ def test_nobody_else_seems_to_use_one_person_s_word(trained, how, tmp_path, monk
         assert held(tmp_path / kind, ["wibble"]) and not held(tmp_path / kind, [ONE_AUTHOR])
 
 
+@pytest.mark.usefixtures("few_languages")
 def test_one_point_for_each_region_is_no_person_and_training_says_so(trained, caplog):
     posts = make_posts(90, 0)
     posts[COORDINATES] = posts.groupby("region")[COORDINATES].transform("first")
